@@ -1,0 +1,3 @@
+from kpx_spacy.cli import main
+
+main()

@@ -1,0 +1,28 @@
+"""The `kpx` command. Each module holds one command, and imports what is heavy only when it runs."""
+
+import sys
+
+import typer
+
+from kpx_spacy.errors import KpxError
+
+app = typer.Typer(
+    name="kpx",
+    help="Find the idioms, patterns and key phrases of a corpus.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main() -> None:
+    """Run the command line, and turn the user's mistakes into one-line messages."""
+    try:
+        app(prog_name="kpx")
+    except (KpxError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""The corpus job: read, count, plan, score, store and rank."""

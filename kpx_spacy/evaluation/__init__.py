@@ -1,0 +1,1 @@
+"""Metrics that score results against gold data."""

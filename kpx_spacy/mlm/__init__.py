@@ -1,0 +1,1 @@
+"""Masked language models: alignment, windows, the forward pass and finetuning. No spaCy."""

@@ -1,0 +1,1 @@
+"""The spaCy components. Docs hold plain arrays; extensions are views of them."""
