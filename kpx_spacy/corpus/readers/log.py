@@ -1,0 +1,59 @@
+"""An account of everything that a pass over a corpus did not take as text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class SkippedRecord(NamedTuple):
+    """A broken record. `line` is a row in a spreadsheet, and None for a whole file."""
+
+    file: str
+    line: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}, line {self.line}"
+        return f"{place}: {self.reason}"
+
+
+class PassedOverFile(NamedTuple):
+    """A file in a folder that is not part of the corpus."""
+
+    file: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.reason}"
+
+
+@dataclass
+class ReadingLog:
+    skipped: list[SkippedRecord] = field(default_factory=list)
+    passed_over: list[PassedOverFile] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    # What the reader decided for the user, with the number of files that it holds for.
+    choices: Counter[str] = field(default_factory=Counter)
+
+    def lines(self, limit: int | None = 20) -> list[str]:
+        """The account in words, with at most `limit` entries in each list."""
+        lines = [f"{choice} ({_count(n, 'file')})." for choice, n in self.choices.items()]
+        if left_out := (+self.left_out).most_common():
+            counts = ", ".join(f"{kind} ({n:,})" for kind, n in left_out)
+            lines.append(f"Left out of the text: {counts}.")
+        lines += _listing("Passed over", "file", self.passed_over, limit)
+        lines += _listing("Skipped", "broken record", self.skipped, limit)
+        return lines
+
+
+def _count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def _listing(verb: str, noun: str, entries: Sequence[object], limit: int | None) -> list[str]:
+    if not entries:
+        return []
+    shown = [f"  {entry}" for entry in entries[:limit]]
+    rest = [f"  and {len(entries) - len(shown):,} more"] if len(shown) < len(entries) else []
+    return [f"{verb} {_count(len(entries), noun)}:", *shown, *rest]

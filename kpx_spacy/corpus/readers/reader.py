@@ -1,0 +1,114 @@
+"""The corpus reader that every command shares."""
+
+import io
+import lzma
+import os
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from kpx_spacy.corpus.documents import Document
+from kpx_spacy.corpus.readers.asides import remove_asides
+from kpx_spacy.corpus.readers.files import FileFinder
+from kpx_spacy.corpus.readers.formats import read_source
+from kpx_spacy.corpus.readers.headings import set_off_headings
+from kpx_spacy.corpus.readers.log import PassedOverFile, ReadingLog
+from kpx_spacy.corpus.readers.source import BrokenFile, NotCorpus, ReadingOptions, Source
+from kpx_spacy.errors import KpxError
+
+STANDARD_INPUT = Path("-")
+_UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+
+PathLike = str | os.PathLike[str]
+
+
+class CorpusReader:
+    """Streams the documents of files and folders, in the same order on every pass.
+
+    path: A file, a folder, "-" for plain text on standard input, or several of them.
+    text_column: The column or JSON field that holds the text, where that is not obvious.
+    skip_bad: List broken records in `log` and go on, instead of raising KpxError.
+    encoding: The encoding of every text file, instead of detecting each one's.
+    keep_asides: Yield text as it is given, so that offsets point into it: asides such as
+        "[Applause]", line ends and empty documents stay.
+    """
+
+    def __init__(
+        self,
+        path: PathLike | Iterable[PathLike],
+        *,
+        text_column: str | None = None,
+        skip_bad: bool = False,
+        encoding: str | None = None,
+        keep_asides: bool = False,
+    ) -> None:
+        paths = [path] if isinstance(path, str | os.PathLike) else path
+        self.paths = list(dict.fromkeys(map(Path, paths)))
+        self.log = ReadingLog()
+        self._options = ReadingOptions(text_column, skip_bad, encoding)
+        self._keep_asides = keep_asides
+
+    def __iter__(self) -> Iterator[Document]:
+        self.log = log = ReadingLog()
+        is_empty = True
+        for source in self._sources(log):
+            for document in _read(source):
+                if not self._keep_asides:
+                    document = _cleaned(document, log)
+                    if not document.content:
+                        log.left_out["empty documents"] += 1
+                        continue
+                is_empty = False
+                yield self._with_place(document, source)
+        if is_empty:
+            places = ", ".join(map(str, self.paths))
+            raise KpxError("\n".join([f"Found no text in {places}.", *log.lines()]))
+
+    def _sources(self, log: ReadingLog) -> Iterator[Source]:
+        if STANDARD_INPUT in self.paths:
+            yield Source(
+                "stdin",
+                "standard input",
+                lambda: io.BytesIO(self._piped),
+                False,
+                self._options,
+                log,
+            )
+        if paths := [path for path in self.paths if path != STANDARD_INPUT]:
+            yield from FileFinder(self._options, log).find(paths)
+
+    @cached_property
+    def _piped(self) -> bytes:
+        return sys.stdin.buffer.read()
+
+    def _with_place(self, document: Document, source: Source) -> Document:
+        if not source.found_in_folder and len(self.paths) == 1:
+            return document
+        place = {"file": source.name, "folder": str(PurePosixPath(source.name).parent)}
+        return replace(document, meta=place | document.meta)
+
+
+def _read(source: Source) -> Iterator[Document]:
+    try:
+        yield from read_source(source)
+    except NotCorpus as error:
+        if not source.found_in_folder:
+            raise KpxError(f"Cannot read {source.location} as a corpus: {error}.") from None
+        source.log.passed_over.append(PassedOverFile(source.location, str(error)))
+    except BrokenFile as error:
+        source.report_broken(error.line, str(error))
+    except _UNREADABLE as error:
+        source.report_broken(None, f"the file cannot be read to its end ({error})")
+
+
+def _cleaned(document: Document, log: ReadingLog) -> Document:
+    if not isinstance(document.content, str):
+        return document
+    text, n_asides = remove_asides(document.content.replace("\r\n", "\n").replace("\r", "\n"))
+    if n_asides:
+        log.left_out["transcript asides"] += n_asides
+    return replace(document, content=set_off_headings(text).strip())
