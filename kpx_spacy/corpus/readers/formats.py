@@ -6,12 +6,22 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from kpx_spacy.corpus.documents import Document
+from kpx_spacy.corpus.readers.rows import SPREADSHEET_SUFFIXES
 from kpx_spacy.corpus.readers.source import NotCorpus, Source
 
 # Modules are named, not imported, so that a parser loads only when its format is met.
 _SUFFIXES = {
     "plain_text": ".txt .text",
     "json_records": ".jsonl .ndjson .json",
+    "tables": " ".join([".csv .tsv .tab", *SPREADSHEET_SUFFIXES]),
+    "parquet": ".parquet",
+    "markdown": ".md .markdown",
+    "html": ".html .htm .xhtml",
+    "docx": ".docx",
+    "tei": ".xml .tei",
+    "conllu": ".conllu .conllup .cupt .conll",
+    "vertical": ".vert .vrt .vertical",
+    "docbin": ".spacy",
 }
 _MODULES = {suffix: module for module, listed in _SUFFIXES.items() for suffix in listed.split()}
 _ABOUT_THE_CORPUS = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?", re.IGNORECASE)

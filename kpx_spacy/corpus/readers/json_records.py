@@ -25,9 +25,8 @@ def _is_one_value(source: Source) -> bool:
 
 
 def _line_by_line(source: Source) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(source.lines(), 1):
-        line = line.lstrip("\ufeff").strip()  # files joined with cat keep their marks
-        if line and source.is_decoded(line, number):
+    for number, line in source.decoded_lines():
+        if line.strip():
             try:
                 yield number, _decode(line)
             except json.JSONDecodeError as error:

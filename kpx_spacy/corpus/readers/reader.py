@@ -16,12 +16,12 @@ from kpx_spacy.corpus.readers.asides import remove_asides
 from kpx_spacy.corpus.readers.files import FileFinder
 from kpx_spacy.corpus.readers.formats import read_source
 from kpx_spacy.corpus.readers.headings import set_off_headings
-from kpx_spacy.corpus.readers.log import PassedOverFile, ReadingLog
+from kpx_spacy.corpus.readers.log import ReadingLog
 from kpx_spacy.corpus.readers.source import BrokenFile, NotCorpus, ReadingOptions, Source
 from kpx_spacy.errors import KpxError
 
 STANDARD_INPUT = Path("-")
-_UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 PathLike = str | os.PathLike[str]
 
@@ -98,10 +98,10 @@ def _read(source: Source) -> Iterator[Document]:
     except NotCorpus as error:
         if not source.found_in_folder:
             raise KpxError(f"Cannot read {source.location} as a corpus: {error}.") from None
-        source.log.passed_over.append(PassedOverFile(source.location, str(error)))
+        source.pass_over(str(error))
     except BrokenFile as error:
         source.report_broken(error.line, str(error))
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         source.report_broken(None, f"the file cannot be read to its end ({error})")
 
 

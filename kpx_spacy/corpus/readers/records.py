@@ -44,6 +44,7 @@ def documents_from_records(
     if not sample:
         return
     names = list(dict.fromkeys(name for _, record in sample for name in record))
+    is_swissdox = _is_swissdox(source, names, sample[0][1])
     text_field = _choose_text_field(source, names, [record for _, record in sample])
     id_field = find_field(names, _ID_NAMES)
     for number, (line, record) in enumerate(chain(sample, records), 1):
@@ -58,6 +59,10 @@ def documents_from_records(
         if isinstance(text, dict | list | bytes):
             source.report_broken(line, f"the field {name!r} does not hold text")
             continue
+        if is_swissdox:
+            from kpx_spacy.corpus.readers.swissdox import read_article
+
+            text, fields = read_article(as_text(text), flat_meta(fields), source.log.left_out)
         own_id = as_text(fields.pop(id_field, None)).strip() if id_field else None
         yield Document(source.document_id(own_id, number), as_text(text), flat_meta(fields))
 
@@ -123,6 +128,17 @@ def _choose_text_field(source: Source, names: list[str], sample: list[Record]) -
         )
     source.log.choices[f"Took the text from column {longest[0]!r}"] += 1
     return longest[0]
+
+
+def _is_swissdox(source: Source, names: list[str], first: Record) -> bool:
+    content = find_field(names, ["content"])
+    if (
+        not content
+        or "text" in names
+        or field_key(source.options.text_column or content) != "content"
+    ):
+        return False
+    return bool(find_field(names, ["mediumcode"])) or as_text(first.get(content)).startswith("<tx>")
 
 
 def _prose_length(value: object) -> int:

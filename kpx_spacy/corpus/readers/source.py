@@ -10,11 +10,12 @@ from pathlib import PurePosixPath
 from typing import IO, AnyStr
 
 from kpx_spacy.corpus.readers.decoding import SAMPLE_BYTES, detect_encoding
-from kpx_spacy.corpus.readers.log import ReadingLog, SkippedRecord
+from kpx_spacy.corpus.readers.log import PassedOverFile, ReadingLog, SkippedRecord
 from kpx_spacy.errors import KpxError
 
 MAX_RECORD_SIZE = 200_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
+_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".tei")
 _NAME_THE_ENCODING = "name the file's encoding with --encoding, or save it as UTF-8"
 
 
@@ -30,11 +31,30 @@ class NotCorpus(KpxError):
     """A sound file that holds no corpus: an error alone, passed over in a folder."""
 
 
+@contextmanager
+def parsing(kind: str, *faults: type[Exception]) -> Iterator[None]:
+    """Turn a parser's own errors into BrokenFile."""
+    try:
+        yield
+    except KpxError:
+        raise
+    except faults as error:
+        raise BrokenFile(f"not a readable {kind} ({error})") from None
+
+
 @dataclass(frozen=True)
 class ReadingOptions:
     text_column: str | None = None
     skip_bad: bool = False
     encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise KpxError(
+                f"Unknown encoding {self.encoding!r}. Use a name such as utf-8, cp1250 or gbk."
+            ) from None
 
 
 @dataclass
@@ -55,7 +75,8 @@ class Source:
         if self.options.encoding:
             return self.options.encoding
         with self.open() as stream:
-            encoding = detect_encoding(stream.read(SAMPLE_BYTES))
+            head = stream.read(SAMPLE_BYTES)
+        encoding = detect_encoding(head, may_declare=self.suffix in _MARKUP_SUFFIXES)
         if encoding is None:
             raise BrokenFile(f"not UTF-8, UTF-16 or Windows-1252 text; {_NAME_THE_ENCODING}")
         if not encoding.startswith("utf"):
@@ -78,12 +99,17 @@ class Source:
                 yield line
                 line = stream.readline(MAX_RECORD_SIZE)
 
+    def decoded_lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines without their ends. One with invalid bytes is reported as broken."""
+        for number, line in enumerate(self.lines(), 1):
+            if self.is_decoded(line, number):
+                yield number, line.rstrip("\r\n").lstrip("\ufeff")  # joined files keep their marks
+
     def read_text(self) -> str:
         with self.open_text() as stream:
             pieces = _read_all(lambda: stream.read(SAMPLE_BYTES))
         text = "".join(pieces).removeprefix("\ufeff")
-        if fault := _first_surrogate(text):
-            raise BrokenFile(self._undecodable, text.count("\n", 0, fault.start()) + 1)
+        self.require_decoded(text, 1)
         return text
 
     def open_seekable(self) -> IO[bytes]:
@@ -101,12 +127,20 @@ class Source:
             return False
         return True
 
+    def require_decoded(self, text: str, line: int) -> None:
+        """As `is_decoded`, for a file that cannot be read with a piece missing."""
+        if fault := _first_surrogate(text):
+            raise BrokenFile(self._undecodable, line + text.count("\n", 0, fault.start()))
+
     def report_broken(self, line: int | None, reason: str) -> None:
         """Stop at a broken record, or list it if the user asked to go on."""
         record = SkippedRecord(self.location, line, reason.rstrip("."))
         if not self.options.skip_bad:
             raise KpxError(f"{record}. Mend it, or pass --skip-bad to go on without it.") from None
         self.log.skipped.append(record)
+
+    def pass_over(self, reason: str) -> None:
+        self.log.passed_over.append(PassedOverFile(self.location, reason))
 
     def document_id(self, own_id: str | None, number: int) -> str:
         """The id of one of a file's several documents. Only a file can vouch for its own ids."""
