@@ -11,3 +11,10 @@ def check_choice(setting: str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not one of a setting's choices."""
     if value not in choices:
         raise KpxError(f"Unknown {setting} {value!r}. Choose one of: {', '.join(choices)}.")
+
+
+def check_range(setting: str, value: int, lowest: int, highest: int | None = None) -> None:
+    """Refuse a number outside a setting's range."""
+    if value < lowest or (highest is not None and value > highest):
+        allowed = f"at least {lowest}" if highest is None else f"from {lowest} to {highest}"
+        raise KpxError(f"{setting} must be {allowed}, not {value}.")

@@ -1,0 +1,29 @@
+"""Index arithmetic that NumPy lacks."""
+
+import numpy as np
+
+
+def concatenated_ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every index of every range, and beside each the number of the range that it comes from."""
+    lengths = ends - starts
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    return np.arange(len(owners)) + (starts - running_total(lengths)[:-1])[owners], owners
+
+
+def running_total(values: np.ndarray | list[int]) -> np.ndarray:
+    """Cumulative sums after a leading zero, so that `total[b] - total[a]` sums `values[a:b]`."""
+    return np.concatenate([[0], np.cumsum(values, dtype=np.int64)])
+
+
+def any_between(flags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Whether `flags[start:end]` holds a true value, for each range."""
+    total = running_total(flags)
+    return total[ends] > total[starts]
+
+
+def find_sorted(sorted_keys: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """The index of each key in a sorted array, or -1 where it is absent."""
+    if not len(sorted_keys):
+        return np.full(np.shape(keys), -1)
+    places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[places] == keys, places, -1)

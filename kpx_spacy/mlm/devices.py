@@ -1,0 +1,56 @@
+"""Where a model runs, and at which precision."""
+
+import torch
+
+from kpx_spacy.errors import KpxError, check_choice
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """The named device; `auto` is CUDA, else MPS, else the CPU."""
+    available = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    if name == "auto":
+        return torch.device(next(kind for kind, is_there in available.items() if is_there))
+    kind, _, index = name.partition(":")
+    if kind not in available or not (index or "0").isdecimal():
+        raise KpxError(f"Unknown device {name!r}. Choose one of: auto, cpu, cuda, cuda:N, mps.")
+    if not available[kind] or (kind == "cuda" and int(index or 0) >= torch.cuda.device_count()):
+        raise KpxError(f"PyTorch finds no device {name!r} on this machine. Use 'auto' or 'cpu'.")
+    return torch.device(name)
+
+
+def choose_precision(name: str, device: torch.device) -> str:
+    """The named precision; `auto` is the fastest that the device computes natively."""
+    check_choice("precision", name, ["auto", *DTYPES])
+    if name != "auto":
+        return name
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    if device.type == "mps":
+        return "fp16"
+    return "bf16" if _cpu_has_native_bf16() else "fp32"
+
+
+def _cpu_has_native_bf16() -> bool:
+    # oneDNN also says yes where it only emulates bf16, which is slower than fp32; the CPU's flag
+    # alone would ignore ONEDNN_MAX_CPU_ISA.
+    return (
+        torch.cpu._is_avx512_bf16_supported()
+        and torch.backends.mkldnn.is_available()
+        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Whether a smaller batch could succeed. Only CUDA has an exception class for this."""
+    message = str(error)
+    return (
+        isinstance(error, torch.OutOfMemoryError | MemoryError)
+        or "out of memory" in message
+        or "can't allocate memory" in message
+    )

@@ -1,0 +1,98 @@
+"""Reading a masked model and its tokenizer from the hub or a folder."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from kpx_spacy.errors import KpxError, check_choice
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """Explain a failed load, and keep transformers' report on unused weights off the screen."""
+    logging = transformers.utils.logging
+    verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if Path(name).is_dir() or transformers.utils.hub.try_to_load_from_cache(name, "config.json"):
+        logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise KpxError(
+            f"Cannot load {name!r} as a masked language model. Give the hub name or the folder "
+            f"of one. ({reason})"
+        ) from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_progress_bar:
+            logging.enable_progress_bar()
+
+
+def load_config(name: str) -> Any:
+    with _reading(name):
+        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+
+
+def load_tokenizer(name: str) -> Any:
+    with _reading(name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if tokenizer.mask_token_id is None:
+        raise KpxError(f"{name!r} has no mask token. Choose a masked language model, such as BERT.")
+    if not tokenizer.is_fast:
+        raise KpxError(
+            f"The tokenizer of {name!r} gives no character offsets. "
+            "Choose a model that has a tokenizer.json."
+        )
+    return tokenizer
+
+
+def load_masked_model(name: str) -> Any:
+    """The model in fp32 and evaluation mode. One whose head would be random is refused."""
+    with _reading(name):
+        model, report = transformers.AutoModelForMaskedLM.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
+        )
+    if missing := sorted(report["missing_keys"]):
+        raise KpxError(
+            f"{name!r} has no trained masked-word head (it lacks {missing[0]}), so its scores "
+            "would be random. Choose a model that was saved for the fill-mask task."
+        )
+    return model.eval()
+
+
+def choose_adapter(config: Any, adapter: str | None, lang: str | None = None) -> str | None:
+    """The X-MOD language to use: the one named, else the model's only one for `lang`."""
+    if config.model_type != "xmod":
+        if adapter is not None:
+            raise KpxError(
+                f"The adapter {adapter!r} was asked for, but only X-MOD models have language "
+                "adapters. Leave the setting out."
+            )
+        return None
+    if adapter is None:
+        fitting = [code for code in config.languages if code.split("_")[0] == lang]
+        adapter = fitting[0] if len(fitting) == 1 else config.default_language
+    if adapter is None:
+        raise KpxError(f"This X-MOD model needs an adapter, one of: {', '.join(config.languages)}.")
+    check_choice("adapter", adapter, config.languages)
+    return adapter
+
+
+def model_revision(name: str) -> str:
+    """What changes when the model does: its hub commit, or a hash of its folder's files."""
+    folder = Path(name)
+    if not folder.is_dir():
+        with _reading(name):
+            return Path(transformers.utils.cached_file(name, "config.json")).parent.name
+    digest = hashlib.sha1(usedforsecurity=False)
+    for path in sorted(folder.iterdir()):
+        if path.suffix in {".safetensors", ".bin", ".json", ".txt", ".model"}:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha1").digest())
+    return digest.hexdigest()

@@ -1,0 +1,98 @@
+"""Values on spans, kept in a Doc as plain arrays and shown through extensions.
+
+The arrays hold character offsets and a hash of the text. So they survive serialisation and
+retokenising, and read as None in a Doc with another text, such as one from `Span.as_doc`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.strings import hash_string
+from spacy.tokens import Doc, Span, Token
+
+from kpx_spacy.arrays import find_sorted
+from kpx_spacy.errors import KpxError
+
+FORMAT_VERSION = 1
+
+# `Doc.text` is built anew on each access, which would make a loop over spans quadratic.
+_text_hashes: WeakKeyDictionary[Doc, int] = WeakKeyDictionary()
+
+
+def add_score_extensions(attr: str) -> None:
+    """Register `span._.<attr>` and `doc._.<attr>`."""
+    _add_extension(Span, attr, partial(_span_value, attr))
+    _add_extension(Doc, attr, partial(_ranked_spans, attr))
+
+
+def add_word_extension(attr: str) -> None:
+    """Register `token._.<attr>`, which gives a list."""
+    _add_extension(Token, attr, partial(_word_value, attr))
+
+
+def store_values(
+    doc: Doc, attr: str, start_chars: np.ndarray, end_chars: np.ndarray, values: np.ndarray | list
+) -> None:
+    """Set all values of an extension at once. A list must be in the order of the text."""
+    bounds = start_chars << 32 | end_chars
+    if isinstance(values, np.ndarray):
+        order = np.argsort(bounds)
+        bounds, values = bounds[order], values[order]
+    doc.user_data[f"kpx.{attr}"] = {
+        "format": FORMAT_VERSION,
+        "text_hash": _text_hash(doc),
+        "bounds": bounds,
+        "values": values,
+    }
+
+
+def _add_extension(owner: type[Doc | Span | Token], attr: str, getter: partial) -> None:
+    if not owner.has_extension(attr):
+        owner.set_extension(attr, getter=getter)
+        return
+    existing: Callable | None = owner.get_extension(attr)[2]
+    if getattr(existing, "func", None) is not getter.func:
+        raise KpxError(
+            f"The extension {owner.__name__}._.{attr} is already in use. "
+            'Choose another name with the setting "attr".'
+        )
+
+
+def _text_hash(doc: Doc) -> int:
+    if doc not in _text_hashes:
+        _text_hashes[doc] = hash_string(doc.text)
+    return _text_hashes[doc]
+
+
+def _stored(doc: Doc, attr: str) -> dict[str, Any] | None:
+    stored = doc.user_data.get(f"kpx.{attr}")
+    return stored if stored and stored["text_hash"] == _text_hash(doc) else None
+
+
+def _value_at(doc: Doc, attr: str, start_char: int, end_char: int) -> Any:
+    if (stored := _stored(doc, attr)) is None:
+        return None
+    place = int(find_sorted(stored["bounds"], np.array(start_char << 32 | end_char)))
+    return stored["values"][place] if place >= 0 else None
+
+
+def _span_value(attr: str, span: Span) -> float | None:
+    value = _value_at(span.doc, attr, span.start_char, span.end_char)
+    return None if value is None else float(value)
+
+
+def _word_value(attr: str, token: Token) -> list | None:
+    value = _value_at(token.doc, attr, token.idx, token.idx + len(token))
+    return None if value is None else list(value)
+
+
+def _ranked_spans(attr: str, doc: Doc) -> list[tuple[Span, float]] | None:
+    if (stored := _stored(doc, attr)) is None:
+        return None
+    order = np.argsort(-stored["values"], kind="stable")
+    spans = (doc.char_span(*divmod(key, 1 << 32)) for key in stored["bounds"][order].tolist())
+    scored = zip(spans, stored["values"][order].tolist(), strict=True)
+    return [(span, score) for span, score in scored if span is not None]

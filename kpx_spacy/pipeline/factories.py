@@ -1,0 +1,60 @@
+"""The entry points. spaCy imports this for every pipeline, so the components load on demand."""
+
+from contextlib import suppress
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.pipeline.extensions import add_score_extensions, add_word_extension
+
+_ENGINE_DEFAULTS = {"adapter": None, "device": "auto", "precision": "auto"}
+
+# A process that only loads annotated Docs can read them too. If another package has taken one
+# of these names, that is an error only once our component is added.
+with suppress(KpxError):
+    add_score_extensions("phraseness")
+    add_word_extension("phraseness_pieces")
+
+
+@Language.factory(
+    "mlm_phraseness",
+    assigns=["doc._.phraseness", "span._.phraseness", "token._.phraseness_pieces"],
+    default_config={
+        "model": None,
+        "max_words": 6,
+        "measure": "npmi",
+        "direction": "both",
+        "subphrases": "none",
+        "attr": "phraseness",
+        **_ENGINE_DEFAULTS,
+    },
+)
+def make_phraseness(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    max_words: int,
+    measure: str,
+    direction: str,
+    subphrases: str,
+    attr: str,
+    adapter: str | None,
+    device: str,
+    precision: str,
+) -> Pipe:
+    from kpx_spacy.mlm.evidence import Phraseness
+    from kpx_spacy.pipeline.phraseness import PhrasenessScorer
+
+    return PhrasenessScorer(
+        nlp,
+        name,
+        model=model or default_model(nlp.lang),
+        phraseness=Phraseness(measure, direction, subphrases),
+        max_words=max_words,
+        attr=attr,
+        adapter=adapter,
+        device=device,
+        precision=precision,
+    )

@@ -1,0 +1,140 @@
+"""What every component that probes a masked model has in common: spaCy's contract."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+import torch
+from spacy import util
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.mlm.devices import choose_device, choose_precision
+from kpx_spacy.pipeline.probing import DocProber, DocWords
+from kpx_spacy.pipeline.saved_model import ModelSlot
+
+FORMAT_VERSION = 1
+# Enough to fill any device's batches; more would only delay the first results.
+_TOKENS_PER_BATCH = 20_000
+
+# A forked worker hangs in its first parallel product if the parent has used torch's thread pool.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
+
+
+class MaskedModelPipe(Pipe):
+    """Batching, error handling and saving. A subclass implements `annotate`.
+
+    `models` gives the name or folder of each model that it runs, by role.
+    """
+
+    attr: str | None = None
+    reads_inner_words = True
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        models: dict[str, str],
+        *,
+        adapter: str | None,
+        device: str,
+        precision: str,
+    ) -> None:
+        choose_precision(precision, choose_device("cpu"))
+        self.nlp, self.name = nlp, name
+        self.models = {
+            role: ModelSlot(
+                source, adapter=adapter, device=device, precision=precision, lang=nlp.lang
+            )
+            for role, source in models.items()
+        }
+
+    def annotate(self, batch: DocWords) -> None:
+        raise NotImplementedError
+
+    def claim_attr(self, attr: str) -> None:
+        """Take an extension name that no other component of the pipeline writes."""
+        if not attr.isidentifier():
+            raise KpxError(f'The setting "attr" must be a Python name, not {attr!r}.')
+        for name, other in self.nlp.components:
+            if isinstance(other, MaskedModelPipe) and other.attr == attr and name != self.name:
+                raise KpxError(
+                    f"The component {name!r} already sets the extension {attr!r}. "
+                    'Give this one another name with the setting "attr".'
+                )
+        self.attr = attr
+
+    def prober(self, batch: DocWords, role: str = "model") -> DocProber:
+        pipes = [self, *(p for _, p in self.nlp.pipeline if isinstance(p, MaskedModelPipe))]
+        whole = any(pipe.reads_inner_words for pipe in pipes)
+        return DocProber(batch, self.models[role].engine, reads_whole_windows=whole)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.annotate(DocWords([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            yield from self._annotated(docs)
+
+    def _annotated(self, docs: list[Doc]) -> list[Doc]:
+        try:
+            self.annotate(DocWords(docs))
+        except Exception as error:
+            if len(docs) == 1:
+                self.get_error_handler()(self.name, self, docs, error)
+                return []
+        else:
+            return docs
+        # One by one, so that only the Doc at fault reaches the error handler.
+        return [annotated for doc in docs for annotated in self._annotated([doc])]
+
+    def initialize(
+        self, get_examples: Callable | None = None, *, nlp: Language | None = None
+    ) -> None:
+        """Optional: loads the models now, so that a wrong setting shows before the first text."""
+        for slot in self.models.values():
+            _ = slot.engine.forward
+
+    def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
+        writers = {role: slot.to_disk for role, slot in self.models.items()}
+        writers["cfg"] = partial(srsly.write_json, data={"format": FORMAT_VERSION})
+        util.to_disk(path, writers, exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
+        readers: dict[str, Callable] = {"cfg": lambda file: _check_format(srsly.read_json(file))}
+        util.from_disk(path, readers | {r: s.from_disk for r, s in self.models.items()}, exclude)
+        return self
+
+    def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
+        getters: dict[str, Callable] = {"cfg": lambda: {"format": FORMAT_VERSION}}
+        return util.to_bytes(getters | {r: s.to_bytes for r, s in self.models.items()}, exclude)
+
+    def from_bytes(self, data: bytes, *, exclude: Sequence[str] = ()) -> Self:
+        setters: dict[str, Callable] = {"cfg": _check_format}
+        util.from_bytes(data, setters | {r: s.from_bytes for r, s in self.models.items()}, exclude)
+        return self
+
+
+def _check_format(cfg: Any) -> None:
+    if cfg["format"] > FORMAT_VERSION:
+        raise KpxError("This pipeline was saved by a later kpx_spacy. Upgrade to load it.")
+
+
+def _batches(docs: Iterable[Doc], batch_size: int) -> Iterator[list[Doc]]:
+    batch: list[Doc] = []
+    n_tokens = 0
+    for doc in docs:
+        batch.append(doc)
+        n_tokens += len(doc)
+        if len(batch) >= batch_size or n_tokens >= _TOKENS_PER_BATCH:
+            yield batch
+            batch, n_tokens = [], 0
+    if batch:
+        yield batch

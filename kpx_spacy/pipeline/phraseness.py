@@ -1,0 +1,60 @@
+"""The `mlm_phraseness` component."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+
+from kpx_spacy.errors import check_range
+from kpx_spacy.measures.phraseness import BOUNDARY_MEASURES
+from kpx_spacy.mlm.evidence import Phraseness
+from kpx_spacy.mlm.probes import MAX_WINDOW
+from kpx_spacy.pipeline.extensions import add_score_extensions, add_word_extension, store_values
+from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
+from kpx_spacy.pipeline.probing import DocProber, DocWords
+
+
+class PhrasenessScorer(MaskedModelPipe):
+    """Scores every span of 2 to `max_words` words within a sentence."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        model: str,
+        phraseness: Phraseness,
+        max_words: int,
+        attr: str,
+        **engine_settings: Any,
+    ) -> None:
+        super().__init__(nlp, name, {"model": model}, **engine_settings)
+        check_range("max_words", max_words, 2, MAX_WINDOW)
+        self.phraseness, self.max_words = phraseness, max_words
+        self.reads_inner_words = phraseness.measure not in BOUNDARY_MEASURES
+        self.claim_attr(attr)
+        add_score_extensions(attr)
+        add_word_extension(f"{attr}_pieces")
+
+    def annotate(self, batch: DocWords) -> None:
+        prober = self.prober(batch)
+        lengths = range(2, self.max_words + 1)
+        sizes = {size for length in lengths for _, size in self.phraseness.stretches(length)}
+        prober.prefetch((self.phraseness.layout(size), batch.span_starts(size)) for size in sizes)
+        scores = {
+            length: self.phraseness.score(
+                partial(self._evidence, prober, batch.span_starts(length)), length
+            )
+            for length in lengths
+        }
+        batch.store_scores(str(self.attr), scores)
+        pieces = prober.pieces()
+        for doc, words, first in zip(batch.docs, batch.words, batch.doc_bounds, strict=False):
+            own = pieces[first : first + len(words)]
+            store_values(doc, f"{self.attr}_pieces", words.start_char, words.end_char, own)
+
+    def _evidence(
+        self, prober: DocProber, starts: np.ndarray, offset: int, length: int
+    ) -> np.ndarray:
+        return prober.evidence(self.phraseness.layout(length), starts + offset)

@@ -1,0 +1,67 @@
+"""A component's model: loaded on first use, and saved inside the pipeline."""
+
+import io
+import shutil
+import tempfile
+import weakref
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kpx_spacy.files import written_whole
+
+if TYPE_CHECKING:
+    from kpx_spacy.mlm.engine import Engine
+
+
+class ModelSlot:
+    """A model's name or folder, with the settings of its engine.
+
+    The weights go into a saved pipeline, so that it gives the same scores on a machine that has
+    neither the folder nor the hub.
+    """
+
+    def __init__(self, source: str, **settings: Any) -> None:
+        self.source, self.settings = source, settings
+        self._engine: Engine | None = None
+
+    @property
+    def engine(self) -> "Engine":
+        from kpx_spacy.mlm.engine import shared_engine
+
+        if self._engine is None:
+            self._engine = shared_engine(self.source, **self.settings)
+        return self._engine
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A spawned process loads its own copy.
+        return {**vars(self), "_engine": None}
+
+    def to_disk(self, folder: Path) -> None:
+        from kpx_spacy.mlm.loading import load_masked_model, load_tokenizer
+
+        if folder.is_dir() and folder.resolve() == Path(self.source).resolve():
+            return
+        with written_whole(folder) as draft:
+            load_masked_model(self.source).save_pretrained(draft)
+            load_tokenizer(self.source).save_pretrained(draft)
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def from_disk(self, folder: Path) -> None:
+        self.source, self._engine = str(folder.resolve()), None
+
+    def to_bytes(self) -> bytes:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch, "model")
+            self.to_disk(folder)
+            with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+                for path in sorted(folder.iterdir()):
+                    # A fixed date keeps equal models equal as bytes.
+                    archive.writestr(zipfile.ZipInfo(path.name), path.read_bytes())
+        return buffer.getvalue()
+
+    def from_bytes(self, data: bytes) -> None:
+        folder = tempfile.mkdtemp(prefix="kpx-model-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        zipfile.ZipFile(io.BytesIO(data)).extractall(folder)
+        self.from_disk(Path(folder))
