@@ -16,6 +16,10 @@ from kpx_spacy.errors import KpxError
 _CONDITION = re.compile(r"([^=!<>]+)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[t ](\d\d):(\d\d)(?::(\d\d))?.*)?)?)?")
+_OTHER_DATES = (
+    re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d?)[-/](?P<d>\d\d?)"),
+    re.compile(r"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?(?P<y>\d{4})"),
+)
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -92,7 +96,9 @@ class _Condition:
         return value == wanted
 
     def _is_in_order(self, value: str, relation: str, bound: str) -> bool:
-        if pair := _comparable(value, bound):
+        # Beside a year, a spreadsheet's day number would pass for a very late date.
+        is_day_number = "date" in _fold(self.name) and value.isdigit() and len(value) > len(bound)
+        if not is_day_number and (pair := _comparable(value, bound)):
             return _ORDERS[relation](*pair)
         if value in _MISSING or _fold(self.name) in _PATH_FIELDS:
             return False
@@ -147,15 +153,23 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold().strip()
 
 
+def _as_iso(text: str) -> str:
+    """Rewrites 2001/9/30 and 30.9.2001. Nobody can tell what 1/2/2001 means."""
+    for pattern in _OTHER_DATES:
+        if date := pattern.match(text):
+            return f"{date['y']}-{date['m']:0>2}-{date['d']:0>2}{text[date.end() :]}"
+    return text
+
+
 def _is_ordered(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text) or _DATE.fullmatch(text))
+    return bool(_NUMBER.fullmatch(text) or _DATE.fullmatch(_as_iso(text)))
 
 
 def _comparable(value: str, bound: str) -> tuple[Any, Any] | None:
     """Both as numbers, or as dates cut to the bound's precision: 2009-12-31 is in 2009."""
     if _NUMBER.fullmatch(value) and _NUMBER.fullmatch(bound):
         return Decimal(value), Decimal(bound)
-    date, bound_date = _DATE.fullmatch(value), _DATE.fullmatch(bound)
+    date, bound_date = _DATE.fullmatch(_as_iso(value)), _DATE.fullmatch(_as_iso(bound))
     if not date or not bound_date:
         return None
     parts = tuple(filter(None, bound_date.groups()))

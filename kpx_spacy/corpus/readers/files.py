@@ -47,6 +47,11 @@ class FileFinder:
         for path in paths:
             if not path.exists():
                 raise KpxError(f"There is no file or folder at {path}.")
+            if not path.is_file() and not path.is_dir():
+                raise KpxError(
+                    f"{path} is a pipe or a device, which cannot be read twice. "
+                    "Save it as a file, or pass - to read plain text from standard input."
+                )
         absolute = [Path(os.path.normpath(path.absolute())) for path in paths]
         root = os.path.commonpath([path if path.is_dir() else path.parent for path in absolute])
         seen: set[Path] = set()

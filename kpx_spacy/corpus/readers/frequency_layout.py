@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from statistics import fmean, median
+from statistics import fmean
 
 from kpx_spacy.corpus.readers.numbers import is_number, parse_count
 from kpx_spacy.corpus.readers.records import field_key, names_text
@@ -14,8 +14,9 @@ _ENTRY = re.compile(
 _LEMMA = re.compile(r"lemma|lemme|headword")
 _COUNT = re.compile(
     r"(abs(olute)?|raw)?(freq(uency|uenz)?|frq|fréquence|count|häufigkeit|anzahl)(count|focus)?"
-    r"|f|n|occurrences|hits"
+    r"|occurrences|hits"
 )
+_LETTER_FOR_COUNT = re.compile(r"f|n")  # beside a frequency, N is the rank
 _RANGE = re.compile(r"range|docf|doc(ument)?freq(uency)?|documents|texts")
 _RELATIVE = re.compile(r"(norm|rel(ative)?)freq(uency)?|(freq(uency)?)?(per|pro).+|ipm|[fw]?pmw?")
 _STATED_SIZE = re.compile(
@@ -23,6 +24,7 @@ _STATED_SIZE = re.compile(
     r"\s*[:=\t]\s*(\d[\d.,'’ \xa0]*)",
     re.IGNORECASE,
 )
+_SENTENCE = re.compile(r"\s\S*\w[.!?]\s*$|\w[。！？]")
 _MAX_TITLE_ROWS = 20
 
 
@@ -47,8 +49,13 @@ def find_layout(rows: list[Row]) -> Layout | None:
     if not layout or not entries or fmean(map(layout.fits, entries)) <= 0.5:
         return None
     # A table of texts may have a column of numbers too.
-    lengths = [max(len(cell.split()) for cell in row.cells) for row in entries if row.cells]
-    return layout if median(lengths) <= (12 if layout.is_labelled else 6) else None
+    longest = 12 if layout.is_labelled else 4
+    prose = [any(_is_prose(cell, longest) for cell in row.cells) for row in entries]
+    return layout if fmean(prose) < 0.5 else None
+
+
+def _is_prose(cell: str, longest_phrase: int) -> bool:
+    return len(cell.split()) > longest_phrase or len(cell) > 200 or bool(_SENTENCE.search(cell))
 
 
 def stated_size(title_rows: list[Row]) -> int | None:
@@ -63,16 +70,17 @@ def stated_size(title_rows: list[Row]) -> int | None:
 def _from_header(rows: list[Row]) -> Layout | None:
     for i, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         keys = [field_key(cell[:100]) for cell in row.cells]
-        entry = _column(keys, _ENTRY, _LEMMA)
-        count = _column(keys, _COUNT)
-        if entry is None or count is None or any(names_text(key, None) for key in keys):
+        text = next((j for j, key in enumerate(keys) if names_text(key, None)), None)
+        entry = _column(keys, _ENTRY, _LEMMA) if text is None else text
+        count = _column(keys, _COUNT, _LETTER_FOR_COUNT)
+        if entry is None or count is None:
             continue
         percent = next((j for j, cell in enumerate(row.cells) if "%" in cell), None)
         relative = _column(keys, _RELATIVE)
         if relative is None and percent == count + 1:
             relative = percent
         base = None if relative is None else _base(row.cells[relative], keys[entry])
-        return Layout(i + 1, entry, count, _column(keys, _RANGE), relative, base, is_labelled=True)
+        return Layout(i + 1, entry, count, _column(keys, _RANGE), relative, base, text is None)
     return None
 
 
@@ -104,7 +112,7 @@ def _from_values(rows: list[Row]) -> Layout | None:
         i for i, row in enumerate(rows) if layout.fits(row) and not _is_title(row, shapes[i], shape)
     )
     above = [cell for row in rows[:start] for cell in row.cells]
-    if start > _MAX_TITLE_ROWS or any(names_text(cell[:100], None) for cell in above):
+    if start > _MAX_TITLE_ROWS or any(map(_heads_a_corpus, above)):
         return None
     counts = [parse_count(row.cells[layout.count]) for row in rows[start:] if layout.fits(row)]
     if len(counts) > 2 and counts == list(range(1, len(counts) + 1)):
@@ -120,6 +128,10 @@ _SHAPES = {
     "nnww": Layout(0, entry=2, count=1),
     "nnnw": Layout(0, entry=3, count=1, range=2),
 }
+
+
+def _heads_a_corpus(cell: str) -> bool:
+    return names_text(cell[:100], None) or field_key(cell[:100]) in ("id", "year")
 
 
 def _shape(row: Row) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from kpx_spacy.corpus.readers.files import FileFinder
@@ -11,7 +11,6 @@ from kpx_spacy.corpus.readers.frequency_layout import Layout, find_layout, state
 from kpx_spacy.corpus.readers.log import ReadingLog
 from kpx_spacy.corpus.readers.numbers import is_number, parse_count, parse_decimal
 from kpx_spacy.corpus.readers.reader import UNREADABLE, PathLike
-from kpx_spacy.corpus.readers.records import SAMPLE_RECORDS
 from kpx_spacy.corpus.readers.rows import (
     SPREADSHEET_SUFFIXES,
     Row,
@@ -19,10 +18,12 @@ from kpx_spacy.corpus.readers.rows import (
     delimited_rows,
     sheets,
 )
+from kpx_spacy.corpus.readers.sampling import take_sample
 from kpx_spacy.corpus.readers.source import BrokenFile, ReadingOptions, Source
 from kpx_spacy.errors import KpxError
 
 _SUFFIXES = ("", ".txt", ".csv", ".tsv", ".tab", ".freq", ".lst", ".num", *SPREADSHEET_SUFFIXES)
+_TOTAL = re.compile(r"((grand )?total|sum|summe|gesamt|insgesamt|somme)?:?", re.IGNORECASE)
 _SPACED_ENTRY = re.compile(r"(\S.{0,200}?) +(\d[\d.,]*)|(\d+) +(\S.{0,200})")
 
 
@@ -36,7 +37,7 @@ class FrequencyList:
 
 
 def is_frequency_list(path: PathLike, *, encoding: str | None = None) -> bool:
-    """Whether a path is a frequency list, and not a corpus. Only the first rows are read."""
+    """Whether a path is a frequency list, and not a corpus."""
     try:
         return any(_open_list(source) for source in _only_file(Path(path), encoding))
     except (KpxError, *UNREADABLE):
@@ -64,7 +65,7 @@ def _only_file(path: Path, encoding: str | None) -> Iterator[Source]:
 
 def _open_list(source: Source) -> tuple[Layout, Iterator[Row]] | None:
     for rows in _ways_to_split(source):
-        sample = list(islice(rows, SAMPLE_RECORDS))
+        sample = take_sample(rows)
         if layout := find_layout(sample):
             return layout, chain(sample, rows)
     return None
@@ -99,9 +100,13 @@ def _read(source: Source, layout: Layout, rows: Iterator[Row]) -> FrequencyList:
     counts: dict[str, int] = {}
     ranges: dict[str, int] = {}
     rates: list[tuple[int, str]] = []
-    for row in rows:
+    for row, following in pairwise(chain(rows, [Row(0, [])])):
         count = _count(row, layout.count, max(layout.entry, layout.count))
         entry = " ".join(row.cells[layout.entry].split())
+        if not following.cells and not following.fault and _is_total(entry, count, counts):
+            # A spreadsheet's sum of the column includes the phrases, and is no corpus size.
+            size = size or (count if count > sum(counts.values()) else None)
+            break
         source.require_decoded(entry, row.line)
         if not entry or not count:
             continue
@@ -121,6 +126,10 @@ def _read(source: Source, layout: Layout, rows: Iterator[Row]) -> FrequencyList:
             'add a first line such as "#Word Tokens: 1000000"'
         )
     return FrequencyList(counts, total, ranges or None)
+
+
+def _is_total(entry: str, count: int, counts: dict[str, int]) -> bool:
+    return bool(_TOTAL.fullmatch(entry)) and len(counts) > 1 and count >= sum(counts.values())
 
 
 def _count(row: Row, column: int, last_column: int) -> int:

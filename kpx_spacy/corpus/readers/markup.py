@@ -25,7 +25,7 @@ SAFE_XML: dict[str, Any] = {
 }
 
 _SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
-_JOINTS = re.compile(rf"[-¬\xad]? ?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE}]*")
+_JOINTS = re.compile(rf"[-¬\xad]? ?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE}]*|(?<=\w)[¬\xad] ")
 _BREAKS = re.compile(rf" ?{LINE_BREAK}\s*")
 
 

@@ -108,7 +108,8 @@ def _read(source: Source) -> Iterator[Document]:
 def _cleaned(document: Document, log: ReadingLog) -> Document:
     if not isinstance(document.content, str):
         return document
-    text, n_asides = remove_asides(document.content.replace("\r\n", "\n").replace("\r", "\n"))
+    text = document.content.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+    text, n_asides = remove_asides(text)
     if n_asides:
         log.left_out["transcript asides"] += n_asides
     return replace(document, content=set_off_headings(text).strip())

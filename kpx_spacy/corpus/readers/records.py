@@ -4,17 +4,17 @@ import datetime
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
 from kpx_spacy.corpus.documents import Document
+from kpx_spacy.corpus.readers.sampling import take_sample
 from kpx_spacy.corpus.readers.source import SURROGATE, NotCorpus, Source
 from kpx_spacy.errors import KpxError
 
 Record = Mapping[str, Any]
 
-SAMPLE_RECORDS = 200
 _TEXT_NAMES = ("text", "fulltext", "content", "body", "texte", "testo", "texto", "tekst", "inhalt")
 _ID_NAMES = ("id", "docid", "documentid", "textid")
 _FILE_NAMES = ("file", "filename", "path", "datei", "dateiname", "fichier")
@@ -40,7 +40,7 @@ def documents_from_records(
     source: Source, records: Iterator[tuple[int | None, Record]]
 ) -> Iterator[Document]:
     """A document for each record, which comes with its line number."""
-    sample = list(islice(records, SAMPLE_RECORDS))
+    sample = take_sample(records)
     if not sample:
         return
     names = list(dict.fromkeys(name for _, record in sample for name in record))

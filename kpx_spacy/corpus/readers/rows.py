@@ -3,10 +3,10 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
-from kpx_spacy.corpus.readers.records import SAMPLE_RECORDS, as_text
+from kpx_spacy.corpus.readers.records import as_text
+from kpx_spacy.corpus.readers.sampling import take_sample
 from kpx_spacy.corpus.readers.source import MAX_RECORD_SIZE, Source, parsing
 
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -29,11 +29,10 @@ class Row(NamedTuple):
 
 def choose_delimiter(source: Source, score: Callable[[list[Row]], tuple[float, ...]]) -> str:
     """The delimiter under which the first rows score highest."""
-    lines = list(islice(source.lines(), 10 * SAMPLE_RECORDS))
     preferred = "," if source.suffix == ".csv" else "\t"
 
     def rank(delimiter: str) -> tuple[object, ...]:
-        rows = list(islice(delimited_rows(lines, delimiter), SAMPLE_RECORDS))
+        rows = take_sample(delimited_rows(source.lines(), delimiter))
         return score(rows) if rows else (), delimiter == preferred
 
     return max(DELIMITERS, key=rank)
@@ -43,7 +42,7 @@ def delimited_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_SIZE))
     feed = _LineFeed(lines)
     reader = csv.reader(feed, delimiter=delimiter, strict=True)
-    line = 1
+    line, width = 1, None
     while True:
         feed.taken.clear()
         fault = None
@@ -54,7 +53,7 @@ def delimited_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         except csv.Error:
             cells, fault = [], "a quotation mark is not closed, or not doubled inside a cell"
         # Many tab-separated files quote nothing, so a quotation mark is just text.
-        is_literal = delimiter == "\t" and (fault or _are_whole_rows(feed.taken))
+        is_literal = delimiter == "\t" and (fault or _are_whole_rows(feed.taken, width))
         if fault or is_literal:
             feed.give_back_all_but_first()
         if is_literal:
@@ -62,6 +61,7 @@ def delimited_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         is_hint = line == 1 and _EXCEL_HINT.fullmatch(feed.taken[0])
         if fault or (any(map(str.strip, cells)) and not is_hint):
             yield Row(line, cells, fault)
+            width = len(cells)
         line += len(feed.taken)
 
 
@@ -71,7 +71,7 @@ def sheets(source: Source) -> dict[str, list[Row]]:
 
     found = {}
     with source.open_seekable() as stream, parsing("spreadsheet", CalamineError):
-        workbook = CalamineWorkbook.from_filelike(stream)
+        workbook = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
         for sheet in workbook.sheets_metadata:
             if sheet.visible != SheetVisibleEnum.Visible:
                 source.log.left_out["hidden sheets"] += 1
@@ -82,10 +82,12 @@ def sheets(source: Source) -> dict[str, list[Row]]:
     return {name: rows for name, rows in found.items() if rows}
 
 
-def _are_whole_rows(lines: list[str]) -> bool:
+def _are_whole_rows(lines: list[str], width: int | None) -> bool:
+    """Whether lines that quotation marks join into one row are each a row like the last."""
     if len(lines) < 2 or "\t" not in lines[0]:
         return False
-    return len({line.count("\t") for line in lines if line.strip()}) == 1
+    n_tabs = width - 1 if width and width > 1 else lines[0].count("\t")
+    return all(line.count("\t") == n_tabs for line in lines if line.strip())
 
 
 class _LineFeed:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from statistics import fmean, multimode
 
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.records import (
-    SAMPLE_RECORDS,
     Record,
     documents_from_records,
     names_text,
@@ -19,6 +18,7 @@ from kpx_spacy.corpus.readers.rows import (
     delimited_rows,
     sheets,
 )
+from kpx_spacy.corpus.readers.sampling import take_sample
 from kpx_spacy.corpus.readers.source import Source
 
 _MAX_TITLE_ROWS = 20
@@ -53,7 +53,7 @@ def _workbook_records(source: Source) -> Iterator[tuple[int, Record]]:
     chosen = [
         name
         for name, rows in found.items()
-        if _is_named_header(source, rows[_first_row(source, rows[:SAMPLE_RECORDS])])
+        if _is_named_header(source, rows[_first_row(source, take_sample(iter(rows)))])
     ] or sorted(found, key=lambda name: sum(len("".join(row.cells)) for row in found[name]))[-1:]
     for name, rows in found.items():
         if name not in chosen:
@@ -66,7 +66,7 @@ def _workbook_records(source: Source) -> Iterator[tuple[int, Record]]:
 
 def _records(source: Source, rows: Iterable[Row]) -> Iterator[tuple[int, Record]]:
     rows = iter(rows)
-    sample = list(islice(rows, SAMPLE_RECORDS))
+    sample = take_sample(rows)
     if not sample:
         return
     start = _first_row(source, sample)
