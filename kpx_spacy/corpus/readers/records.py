@@ -69,7 +69,7 @@ def documents_from_records(
 
 def flat_meta(fields: Record, prefix: str = "") -> dict[str, str]:
     """Fields as strings: `meta` is merged in, other objects give dotted names, lists use |."""
-    meta = {}
+    meta: dict[str, str] = {}
     for name, value in fields.items():
         name = prefix + as_text(name)
         if isinstance(value, Mapping):

@@ -71,12 +71,14 @@ def sheets(source: Source) -> dict[str, list[Row]]:
 
     found = {}
     with source.open_seekable() as stream, parsing("spreadsheet", CalamineError):
-        workbook = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(stream)
         for sheet in workbook.sheets_metadata:
             if sheet.visible != SheetVisibleEnum.Visible:
                 source.log.left_out["hidden sheets"] += 1
                 continue
-            values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            values = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             rows = (Row(line, list(map(as_text, row))) for line, row in enumerate(values, 1))
             found[sheet.name] = [row for row in rows if row.extent]
     return {name: rows for name, rows in found.items() if rows}
