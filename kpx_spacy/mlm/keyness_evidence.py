@@ -8,7 +8,6 @@ from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.measures.phraseness import pointwise_kl, product_over_pairs
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.evidence import Evidence, Layout, whole_span_layout, word_by_word_layout
-from kpx_spacy.mlm.loading import load_tokenizer
 
 KEYNESS_MEASURES = ("ideal", "simplified", "log_ratio")
 
@@ -50,7 +49,7 @@ class Keyness:
 
 def check_same_vocabulary(foreground: Engine, background: Engine) -> None:
     """Refuse two models whose probabilities are over different pieces."""
-    ours, theirs = (load_tokenizer(e.model).get_vocab().keys() for e in (foreground, background))
+    ours, theirs = (e.aligner._backend.get_vocab().keys() for e in (foreground, background))
     if ours != theirs:
         raise KpxError(
             f"The foreground model {foreground.model!r} and the background model "

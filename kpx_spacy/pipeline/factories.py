@@ -16,6 +16,8 @@ _ENGINE_DEFAULTS = {"adapter": None, "device": "auto", "precision": "auto"}
 with suppress(KpxError):
     add_score_extensions("phraseness")
     add_word_extension("phraseness_pieces")
+with suppress(KpxError):
+    add_score_extensions("keyness")
 
 
 @Language.factory(
@@ -52,6 +54,52 @@ def make_phraseness(
         name,
         model=model or default_model(nlp.lang),
         phraseness=Phraseness(measure, direction, subphrases),
+        max_words=max_words,
+        attr=attr,
+        adapter=adapter,
+        device=device,
+        precision=precision,
+    )
+
+
+@Language.factory(
+    "mlm_keyness",
+    assigns=["doc._.keyness", "span._.keyness"],
+    default_config={
+        "foreground": None,
+        "background": None,
+        "max_words": 6,
+        "measure": "ideal",
+        "attr": "keyness",
+        **_ENGINE_DEFAULTS,
+    },
+)
+def make_keyness(
+    nlp: Language,
+    name: str,
+    foreground: str | None,
+    background: str | None,
+    max_words: int,
+    measure: str,
+    attr: str,
+    adapter: str | None,
+    device: str,
+    precision: str,
+) -> Pipe:
+    from kpx_spacy.mlm.keyness_evidence import Keyness
+    from kpx_spacy.pipeline.keyness import KeynessScorer
+
+    if not foreground:
+        raise KpxError(
+            'mlm_keyness needs the setting "foreground": a masked model that was trained further '
+            "on your corpus. `kpx finetune CORPUS --out MODEL_DIR` makes one."
+        )
+    return KeynessScorer(
+        nlp,
+        name,
+        foreground=foreground,
+        background=background or default_model(nlp.lang),
+        keyness=Keyness(measure),
         max_words=max_words,
         attr=attr,
         adapter=adapter,

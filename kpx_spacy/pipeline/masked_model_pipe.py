@@ -76,11 +76,14 @@ class MaskedModelPipe(Pipe):
         return DocProber(batch, self.models[role].engine, reads_whole_windows=whole)
 
     def __call__(self, doc: Doc) -> Doc:
+        self.initialize()
         self.annotate(DocWords([doc]))
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in _batches(stream, batch_size):
+            # A wrong model is no fault of a text, so no error handler may swallow it.
+            self.initialize()
             yield from self._annotated(docs)
 
     def _annotated(self, docs: list[Doc]) -> list[Doc]:
@@ -100,7 +103,7 @@ class MaskedModelPipe(Pipe):
     ) -> None:
         """Optional: loads the models now, so that a wrong setting shows before the first text."""
         for slot in self.models.values():
-            _ = slot.engine.forward
+            slot.load()
 
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         writers = {role: slot.to_disk for role, slot in self.models.items()}
@@ -110,6 +113,8 @@ class MaskedModelPipe(Pipe):
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
         readers: dict[str, Callable] = {"cfg": lambda file: _check_format(srsly.read_json(file))}
         util.from_disk(path, readers | {r: s.from_disk for r, s in self.models.items()}, exclude)
+        # At once, as other components do: the folder may be gone by the first text.
+        self.initialize()
         return self
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:

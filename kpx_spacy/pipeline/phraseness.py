@@ -1,9 +1,7 @@
 """The `mlm_phraseness` component."""
 
-from functools import partial
 from typing import Any
 
-import numpy as np
 from spacy.language import Language
 
 from kpx_spacy.errors import check_range
@@ -12,7 +10,7 @@ from kpx_spacy.mlm.evidence import Phraseness
 from kpx_spacy.mlm.probes import MAX_WINDOW
 from kpx_spacy.pipeline.extensions import add_score_extensions, add_word_extension, store_values
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
-from kpx_spacy.pipeline.probing import DocProber, DocWords
+from kpx_spacy.pipeline.probing import DocWords
 
 
 class PhrasenessScorer(MaskedModelPipe):
@@ -39,22 +37,10 @@ class PhrasenessScorer(MaskedModelPipe):
 
     def annotate(self, batch: DocWords) -> None:
         prober = self.prober(batch)
-        lengths = range(2, self.max_words + 1)
-        sizes = {size for length in lengths for _, size in self.phraseness.stretches(length)}
-        prober.prefetch((self.phraseness.layout(size), batch.span_starts(size)) for size in sizes)
-        scores = {
-            length: self.phraseness.score(
-                partial(self._evidence, prober, batch.span_starts(length)), length
-            )
-            for length in lengths
-        }
+        evidence = prober.span_evidence(self.phraseness, range(2, self.max_words + 1))
+        scores = {length: self.phraseness.score(evidence[length], length) for length in evidence}
         batch.store_scores(str(self.attr), scores)
         pieces = prober.pieces()
         for doc, words, first in zip(batch.docs, batch.words, batch.doc_bounds, strict=False):
             own = pieces[first : first + len(words)]
             store_values(doc, f"{self.attr}_pieces", words.start_char, words.end_char, own)
-
-    def _evidence(
-        self, prober: DocProber, starts: np.ndarray, offset: int, length: int
-    ) -> np.ndarray:
-        return prober.evidence(self.phraseness.layout(length), starts + offset)

@@ -1,7 +1,8 @@
 """Probing a batch of Docs together, and never the same window of a Doc twice."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,7 +11,8 @@ from spacy.tokens import Doc
 from kpx_spacy.arrays import running_total
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import Engine, ModelIdentity
-from kpx_spacy.mlm.evidence import Layout, layout_probes, read_evidence
+from kpx_spacy.mlm.evidence import Evidence, Phraseness, layout_probes, read_evidence
+from kpx_spacy.mlm.keyness_evidence import Keyness
 from kpx_spacy.mlm.probes import KnownProbes, first_words, shift, whole_windows
 from kpx_spacy.pipeline.extensions import store_values
 from kpx_spacy.pipeline.sentences import Words, read_words
@@ -38,15 +40,21 @@ class DocWords:
         starts = np.concatenate([self.span_starts(length) for length in scores])
         lengths = np.repeat(list(scores), [len(values) for values in scores.values()])
         values = np.concatenate(list(scores.values()))
-        kept = np.flatnonzero(np.isfinite(values))
-        kept = kept[np.argsort(starts[kept], kind="stable")]
-        parts = np.split(kept, np.searchsorted(starts[kept], self.doc_bounds[1:-1]))
+        kept = np.isfinite(values)
+        for doc, words, first, last, own in self.by_doc(starts[kept], lengths[kept], values[kept]):
+            store_values(doc, attr, words.start_char[first], words.end_char[last], own)
+
+    def by_doc(
+        self, starts: np.ndarray, lengths: np.ndarray, values: np.ndarray
+    ) -> Iterator[tuple[Doc, Words, np.ndarray, np.ndarray, np.ndarray]]:
+        """Each Doc with its spans in text order: their first and last words in it, and values."""
+        order = np.argsort(starts, kind="stable")
+        parts = np.split(order, np.searchsorted(starts[order], self.doc_bounds[1:-1]))
         for doc, words, offset, part in zip(
             self.docs, self.words, self.doc_bounds[:-1], parts, strict=True
         ):
             first = starts[part] - offset
-            last = first + lengths[part] - 1
-            store_values(doc, attr, words.start_char[first], words.end_char[last], values[part])
+            yield doc, words, first, first + lengths[part] - 1, values[part]
 
 
 class DocProber:
@@ -75,13 +83,18 @@ class DocProber:
             np.concatenate(list(shifted)), np.concatenate([k.log_probs for k in self._per_doc])
         )
 
-    def prefetch(self, requests: Iterable[tuple[Layout, np.ndarray]]) -> None:
-        """Score what several calls of `evidence` will need in one go, so that batches are full."""
-        self._learn(np.concatenate([layout_probes(*request).ravel() for request in requests]))
+    def span_evidence(self, measure: Phraseness | Keyness, lengths: range) -> dict[int, Evidence]:
+        """For each length, the evidence of every span. Scored in one go, so batches are full."""
+        span_starts = self._batch.span_starts
+        sizes = {size for length in lengths for _, size in measure.stretches(length)}
+        probes = [layout_probes(measure.layout(size), span_starts(size)).ravel() for size in sizes]
+        self._learn(np.concatenate(probes))
 
-    def evidence(self, layout: Layout, starts: np.ndarray) -> np.ndarray:
-        """The log-probabilities of a layout's probes, one row for each span start."""
-        return read_evidence(layout, starts, self.alignment, self._log_probs)
+        def evidence(starts: np.ndarray, offset: int, size: int) -> np.ndarray:
+            layout = measure.layout(size)
+            return read_evidence(layout, starts + offset, self.alignment, self.log_probs)
+
+        return {length: partial(evidence, span_starts(length)) for length in lengths}
 
     def pieces(self) -> list[list[str]]:
         """Each word's pieces, as the model's vocabulary spells them."""
@@ -89,7 +102,7 @@ class DocProber:
         bounds = zip(self.alignment.word_start, self.alignment.word_end, strict=True)
         return [spelled[start:end] for start, end in bounds]
 
-    def _log_probs(self, probes: np.ndarray) -> np.ndarray:
+    def log_probs(self, probes: np.ndarray) -> np.ndarray:
         self._learn(probes)
         return self._known[probes]
 

@@ -33,6 +33,9 @@ class ModelSlot:
             self._engine = shared_engine(self.source, **self.settings)
         return self._engine
 
+    def load(self) -> None:
+        _ = self.engine.forward
+
     def __getstate__(self) -> dict[str, Any]:
         # A spawned process loads its own copy.
         return {**vars(self), "_engine": None}
