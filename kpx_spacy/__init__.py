@@ -1,3 +1,27 @@
 """Idioms, patterns and key phrases from masked language models."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kpx_spacy.api import rank_corpus
+    from kpx_spacy.corpus.documents import Document
+    from kpx_spacy.corpus.results import Results
+    from kpx_spacy.errors import KpxError
+
 __version__ = "0.1.0"
+__all__ = ["Document", "KpxError", "Results", "rank_corpus"]
+
+# spaCy imports this package for every pipeline, so the public names load on first use.
+_HOMES = {
+    "Document": "corpus.documents",
+    "KpxError": "errors",
+    "Results": "corpus.results",
+    "rank_corpus": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

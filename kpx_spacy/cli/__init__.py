@@ -1,9 +1,11 @@
 """The `kpx` command. Each module holds one command, and imports what is heavy only when it runs."""
 
+import logging
 import sys
 
 import typer
 
+from kpx_spacy.cli.rank import rank
 from kpx_spacy.errors import KpxError
 
 app = typer.Typer(
@@ -13,6 +15,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (rank,):
+    app.command()(command)
 
 
 @app.callback()
@@ -22,6 +26,10 @@ def _commands() -> None:
 
 def main() -> None:
     """Run the command line, and turn the user's mistakes into one-line messages."""
+    log = logging.getLogger("kpx_spacy")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
     try:
         app(prog_name="kpx")
     except (KpxError, OSError) as error:

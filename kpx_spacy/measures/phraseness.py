@@ -37,22 +37,21 @@ BOUNDARY_MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 }
 
 
-def mean_probability(log_probs: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:
-    """The log of the mean probability of each group of rows; NaN for an empty group.
+def mean_probability(log_probs: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The log of the weighted mean probability of each group of rows. Groups count from 0.
 
     Rankings are decided among probabilities close to 1, so those are averaged by their distance
     from 1, which keeps its digits.
     """
-    log_probs = np.asarray(log_probs, dtype=np.float64)
-    shape = (n_groups, *log_probs.shape[1:])
-    sizes = np.bincount(groups, minlength=n_groups).reshape(-1, *[1] * (log_probs.ndim - 1))
+    totals = np.bincount(groups, weights)
+    shares = (weights / totals[groups])[:, None]
+    shape = (len(totals), log_probs.shape[1])
     peaks, scaled, shortfalls = np.full(shape, -np.inf), np.zeros(shape), np.zeros(shape)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        np.maximum.at(peaks, groups, log_probs)
-        np.add.at(scaled, groups, np.exp2(log_probs - peaks[groups]))
-        np.add.at(shortfalls, groups, np.expm1(log_probs * LN2))
-        from_peak = peaks + np.log2(scaled / sizes)
-        return np.where(from_peak > -1, np.log1p(shortfalls / sizes) / LN2, from_peak)
+    np.maximum.at(peaks, groups, log_probs)
+    np.add.at(scaled, groups, shares * np.exp2(log_probs - peaks[groups]))
+    np.add.at(shortfalls, groups, shares * np.expm1(log_probs * LN2))
+    from_peak = peaks + np.log2(scaled)
+    return np.where(from_peak > -1, np.log1p(np.maximum(shortfalls, -0.5)) / LN2, from_peak)
 
 
 def product_over_pairs(pairs: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ import numpy as np
 import tokenizers
 
 from kpx_spacy.arrays import any_between, running_total
-from kpx_spacy.mlm.loading import load_tokenizer
 
 
 class Sentence(NamedTuple):
@@ -45,6 +44,9 @@ class Aligner:
     """Tokenises sentences as they are written, and aligns by character offsets."""
 
     def __init__(self, model: str) -> None:
+        # Imported late: the corpus job uses this module even when it runs no model.
+        from kpx_spacy.mlm.loading import load_tokenizer
+
         tokenizer = load_tokenizer(model)
         self.mask_id: int = tokenizer.mask_token_id
         self.max_length: int = tokenizer.model_max_length

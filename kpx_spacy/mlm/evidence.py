@@ -27,7 +27,9 @@ Evidence = Callable[[int, int], np.ndarray]
 """From an offset and a length inside some phrases to the evidence of those stretches."""
 
 PHRASENESS_MEASURES = (*BOUNDARY_MEASURES, "ideal", "simplified")
-DIRECTIONS = ("both", "left_to_right", "right_to_left")
+_FIRST, _LAST = ("first_cond", "first_prior"), ("last_cond", "last_prior")
+# What the columns of a boundary layout are called in tables, for each direction.
+BOUNDARY_COLUMNS = {"both": _FIRST + _LAST, "left_to_right": _FIRST, "right_to_left": _LAST}
 _SUBPHRASE_SIGNS = {"none": 0, "bonus": 1, "malus": -1}
 
 
@@ -80,7 +82,7 @@ class Phraseness:
 
     def __post_init__(self) -> None:
         check_choice("measure", self.measure, PHRASENESS_MEASURES)
-        check_choice("direction", self.direction, DIRECTIONS)
+        check_choice("direction", self.direction, BOUNDARY_COLUMNS)
         check_choice("subphrases setting", self.subphrases, _SUBPHRASE_SIGNS)
 
     def layout(self, length: int) -> Layout:

@@ -1,0 +1,93 @@
+"""Narrowing types down to the rows of a list, and saying which filter let nothing through."""
+
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.arrays import any_between
+from kpx_spacy.corpus.job import Job, NothingPasses
+from kpx_spacy.corpus.names import holds_name
+from kpx_spacy.corpus.ngrams import Ngrams
+from kpx_spacy.corpus.types import Occurrences
+
+# (words in distinct sentences, the highest default minimum count from that size up)
+_MIN_COUNT_CAPS = ((20_000, 5), (8_000, 3), (1_500, 2), (0, 1))
+
+
+def minimum_count(job: Job, usual: int) -> int:
+    """The user's minimum count, else a list's `usual` one, lowered for a small corpus."""
+    size = job.corpus.n_distinct_words
+    cap = next(cap for least, cap in _MIN_COUNT_CAPS if size >= least)
+    return job.settings.min_count or min(usual, cap)
+
+
+def passing(ids: np.ndarray, passes: np.ndarray, otherwise: str) -> np.ndarray:
+    """The `ids` that pass a filter. If none does, `otherwise` tells the user what to do."""
+    if not np.any(passes):
+        raise NothingPasses(otherwise)
+    return ids[np.asarray(passes)]
+
+
+def candidate_table(
+    job: Job, ngrams: Ngrams, *, min_count: int, min_words: int, with_names: bool
+) -> pd.DataFrame:
+    """`Ngrams.describe` and `is_name` for the types that pass the user's filters.
+
+    A list gives its own defaults for the shortest length and for names.
+    """
+    settings = job.settings
+    min_words = max(min_words, settings.min_words or 1)
+    ids = passing(
+        np.arange(len(ngrams)),
+        ngrams.table["n_words"] >= min_words,
+        f"Nothing of {min_words} to {settings.max_words} words occurs in {min_count} different "
+        "sentences. Lower --min-count, or allow other lengths with --min-words and --max-words.",
+    )
+    if not settings.punctuation:
+        ids = passing(
+            ids,
+            ngrams.mean(_holds_punctuation, ids) == 0,
+            "Every candidate holds punctuation. Add --punctuation, or lower --min-count.",
+        )
+    if not settings.split_words:
+        ids = passing(
+            ids,
+            ngrams.mean(job.prober().holds_split_word, ids) <= 0.5,
+            "The model splits a word of every candidate. Leave out --no-split-words.",
+        )
+    table = ngrams.describe(ids).assign(is_name=ngrams.mean(holds_name, ids) > 0.5)
+    if not (with_names if settings.names is None else settings.names):
+        ids = passing(
+            ids, ~table["is_name"], "Every candidate is a name. Add --names, or lower --min-count."
+        )
+    return without_stop_list(job, table.loc[ids])
+
+
+def without_stop_list(job: Job, table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have no spelling on the user's stop list."""
+    if not job.settings.stop_list:
+        return table
+    stopped = {_folded(entry) for entry in _entries(job.settings.stop_list)}
+    spellings = table.get("forms", table["phrase"]).str.split(" | ", regex=False)
+    passes = [stopped.isdisjoint(map(_folded, forms)) for forms in spellings]
+    otherwise = "Every candidate is on the stop list. Shorten --stop-list, or lower --min-count."
+    return table.loc[passing(table.index.to_numpy(), np.array(passes), otherwise)]
+
+
+def _entries(stop_list: str | Path | Sequence[str]) -> Sequence[str]:
+    from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
+
+    return read_phrase_list(stop_list) if isinstance(stop_list, str | Path) else stop_list
+
+
+def _folded(phrase: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", phrase).lower().split())
+
+
+def _holds_punctuation(found: Occurrences) -> np.ndarray:
+    shard = found.shard
+    at_edge = shard.is_punct[found.start] | shard.is_punct[found.end - 1]
+    return at_edge | any_between(shard.is_break, found.start, found.end)

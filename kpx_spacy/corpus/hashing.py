@@ -1,0 +1,31 @@
+"""64-bit keys for words and stretches of words, equal in every process and corpus.
+
+Among a hundred million different phrases, the chance that any two share a key is 1 in 3,700.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.arrays import concatenated_ranges, running_total
+
+
+def hash_strings(strings: Sequence[str] | np.ndarray) -> np.ndarray:
+    return pd.util.hash_array(np.asarray(strings, dtype=object), categorize=False)
+
+
+def mix(keys: np.ndarray, salt: np.ndarray | int) -> np.ndarray:
+    """One well-spread key from two (the finaliser of SplitMix64)."""
+    step = np.atleast_1d(salt).astype(np.uint64) + np.uint64(1)
+    mixed = keys.astype(np.uint64, copy=False) + step * np.uint64(0x9E3779B97F4A7C15)
+    for bits, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ mixed >> np.uint64(bits)) * np.uint64(factor)
+    return mixed ^ mixed >> np.uint64(31)
+
+
+def hash_spans(words: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The key of each `words[start:end]`: the sum of its words, each mixed with its place."""
+    positions, owners = concatenated_ranges(starts, ends)
+    sums = np.cumsum(mix(words[positions], positions - starts[owners]))
+    return np.diff(np.concatenate([[np.uint64(0)], sums])[running_total(ends - starts)])

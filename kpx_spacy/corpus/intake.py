@@ -1,0 +1,94 @@
+"""From what the user gave to a tokenised corpus and background in the store."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from kpx_spacy.corpus.documents import Document
+from kpx_spacy.corpus.job import Job
+from kpx_spacy.corpus.language import load_language
+from kpx_spacy.corpus.lexicon import Lexicon
+from kpx_spacy.corpus.readers import CorpusReader
+from kpx_spacy.corpus.readers.frequency_lists import is_frequency_list, read_frequency_list
+from kpx_spacy.corpus.selection import Selection
+from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.store import Store
+from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokenising import write_shards
+from kpx_spacy.errors import KpxError
+
+log = logging.getLogger(__name__)
+
+CorpusSource = str | os.PathLike[str] | Iterable[str | Doc | Document]
+
+
+def take_in(
+    corpus: CorpusSource,
+    background: CorpusSource | None,
+    pipeline: str | Language | None,
+    settings: RankSettings,
+    store: Store,
+) -> Job:
+    """Read and tokenise everything, so that bad input shows before any model runs."""
+    chosen, chosen_background = map(Selection.parse, (settings.where, settings.background_where))
+    shares_source = background is None and bool(chosen or chosen_background)
+    if shares_source and isinstance(corpus, Iterator):
+        corpus = list(corpus)
+    frequency_list = None
+    if isinstance(background, str | os.PathLike) and is_frequency_list(background):
+        frequency_list, background = read_frequency_list(background), None
+
+    notes: list[str] = []
+    documents = _selected(_documents(corpus, settings, notes), chosen)
+    if shares_source and not chosen:
+        documents = (document for document in documents if not chosen_background.matches(document))
+    nlp, documents = load_language(settings.lang, pipeline, documents)
+    files, background_files = write_shards(documents, nlp, store.folder), []
+    if shares_source or background is not None:
+        others = _documents(corpus if background is None else background, settings, notes)
+        if shares_source and not chosen_background:
+            others = (document for document in others if not chosen.matches(document))
+        background_files = write_shards(_selected(others, chosen_background), nlp, store.folder)
+    notes = list(dict.fromkeys(notes))
+    for note in notes:
+        log.info("%s", note)
+
+    tokens = [file.tokens(store.folder) for file in files + background_files]
+    lexicon = Lexicon(tokens, nlp.lang, settings.case)
+    foreground, others_stored = (
+        StoredCorpus(store.folder, part, lexicon, settings.repeats) if part else None
+        for part in (files, background_files)
+    )
+    if foreground is None or not foreground.n_words:
+        raise KpxError("The corpus holds no words.")
+    if background is not None and (others_stored is None or not others_stored.n_words):
+        raise KpxError("The background holds no words.")
+    name = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if nlp.pipeline else None
+    return Job(settings, store, foreground, frequency_list or others_stored, name, notes)
+
+
+def _documents(
+    source: CorpusSource, settings: RankSettings, notes: list[str]
+) -> Iterator[Document]:
+    if isinstance(source, str | os.PathLike):
+        reader = CorpusReader(
+            source,
+            text_column=settings.text_column,
+            skip_bad=settings.skip_bad,
+            encoding=settings.encoding,
+        )
+        yield from reader
+        notes += reader.log.lines()
+        return
+    for number, item in enumerate([source] if isinstance(source, Doc) else source, start=1):
+        if not isinstance(item, str | Doc | Document):
+            raise KpxError(f"Item {number} is a {type(item).__name__}, not a text or a Doc.")
+        yield item if isinstance(item, Document) else Document(str(number), item)
+
+
+def _selected(documents: Iterable[Document], selection: Selection) -> Iterator[Document]:
+    yield from filter(selection.matches, documents)
+    selection.check()

@@ -1,0 +1,41 @@
+"""Spending the model on the top of a list: few contexts for every type, more for the best."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kpx_spacy.corpus.contexts import ALL
+
+_FIRST_CONTEXTS = 2
+# (how far down the list, in multiples of its top; contexts)
+_LATER_ROUNDS = ((3.0, 4), (1.25, 16))
+_TOP_ROWS = 200
+_TOP_SHARE = 0.05
+
+
+def score_in_rounds(
+    ids: np.ndarray,
+    raise_to: Callable[[np.ndarray, int, str], bool],
+    score: Callable[[], np.ndarray],
+    max_contexts: int | str,
+    label: str,
+) -> np.ndarray:
+    """The score of each of `ids`, from as many contexts as `max_contexts` allows.
+
+    `raise_to` works like `TypeEvidence.raise_to`, and `score` scores from the evidence so far.
+    """
+    if max_contexts != "auto":
+        raise_to(ids, ALL if max_contexts == "all" else int(max_contexts), label)
+        return score()
+    raise_to(ids, _FIRST_CONTEXTS, label)
+    top = max(_TOP_ROWS, _TOP_SHARE * len(ids))
+    for depth, contexts in _LATER_ROUNDS:
+        n_best = int(depth * top)
+        # More contexts let some types sink, and then others move up into their places.
+        while raise_to(ids[_best(score(), n_best)], contexts, f"{label}, best {n_best:,}"):
+            pass
+    return score()
+
+
+def _best(scores: np.ndarray, n: int) -> np.ndarray:
+    return np.argsort(-np.nan_to_num(scores, nan=-np.inf), kind="stable")[:n]

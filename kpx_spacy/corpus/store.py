@@ -1,0 +1,128 @@
+"""An output folder: its store, its manifest, and which of its files are ours.
+
+    store/manifest.json   format version, our files, and the latest finished run
+    store/tokens/         a Parquet file for each shard of text
+    store/documents/      the ids and metadata of each shard's documents
+    store/scores/         log-probabilities, by model and shard
+    store/runs/<name>/    the latest run's lists, and where their rows occur
+
+The manifest is replaced last, so a run that fails leaves the previous results as they were.
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.files import written_whole
+
+FORMAT_VERSION = 1
+OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", "report.html")
+
+log = logging.getLogger(__name__)
+
+
+def read_manifest(out: Path) -> dict[str, Any]:
+    path = out / "store" / "manifest.json"
+    try:
+        manifest = json.loads(path.read_bytes())
+        version = manifest["kpx_format"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise KpxError(f"{out} holds no store that `kpx rank` wrote: {path} is not ours.") from None
+    if version > FORMAT_VERSION:
+        raise KpxError(f"A later kpx_spacy wrote the store in {out}. Upgrade to open it.")
+    return manifest
+
+
+class Store:
+    """An output folder that is open for writing. Get one from `open_store`."""
+
+    def __init__(self, out: Path) -> None:
+        self.out, self.folder = out, out / "store"
+        self.scratch = self.folder / "scratch"
+        self._manifest = read_manifest(out)
+
+    def new_run_folder(self) -> Path:
+        latest = self._manifest["run"]
+        folder = self.folder / "runs" / str(int(latest["folder"]) + 1 if latest else 1)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        return folder
+
+    def finish_run(self, run: dict[str, Any], writers: dict[str, Callable[[Path], None]]) -> None:
+        """Write the outputs, make `run` the latest, and delete what only earlier runs needed."""
+        hashes = self._manifest["outputs"]
+        for name in OUTPUTS:
+            path = self.out / name
+            if path.exists() and name in hashes and _hash(path) not in hashes[name]:
+                self._set_aside(path)
+            if name in writers:
+                with written_whole(path) as draft:
+                    writers[name](draft)
+                    # Until the move, either version may be the one on disk.
+                    hashes[name] = [_hash(draft), *hashes.get(name, [])[:1]]
+                    _write_manifest(self.folder, self._manifest)
+            elif name in hashes:
+                path.unlink(missing_ok=True)
+                del hashes[name]
+        self._manifest["run"] = run
+        _write_manifest(self.folder, self._manifest)
+        needed = {name for name, _ in run["shards"] + run["background_shards"]}
+        for path in [*self.folder.glob("tokens/*"), *self.folder.glob("documents/*")]:
+            if path.stem not in needed:
+                path.unlink()
+        for folder in self.folder.glob("runs/*"):
+            if folder.name != run["folder"]:
+                shutil.rmtree(folder)
+
+    def _set_aside(self, path: Path) -> None:
+        names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+        free = next(name for name in names if not name.exists())
+        path.rename(free)
+        log.warning("%s was edited since it was written, and is kept as %s.", path.name, free.name)
+
+
+@contextmanager
+def open_store(out: Path) -> Iterator[Store]:
+    """Create or reopen the store of an output folder, for one run at a time."""
+    folder = out / "store"
+    if out.exists() and not out.is_dir():
+        raise KpxError(f"{out} is a file. Name a folder for the results.")
+    is_new = not folder.exists()
+    ours = {} if is_new else read_manifest(out)["outputs"]
+    for name in OUTPUTS:
+        if (out / name).exists() and name not in ours:
+            raise KpxError(f"We did not write {out / name}. Move it, or name another folder.")
+    if is_new:
+        with written_whole(folder) as draft:
+            _write_manifest(draft, {"kpx_format": FORMAT_VERSION, "outputs": {}, "run": None})
+    try:
+        lock = FileLock(folder / "lock").acquire(blocking=False)
+    except Timeout:
+        raise KpxError(f"Another run is writing to {out}. Wait, or name another folder.") from None
+    with lock:
+        store = Store(out)
+        shutil.rmtree(store.scratch, ignore_errors=True)
+        store.scratch.mkdir()
+        try:
+            yield store
+        finally:
+            shutil.rmtree(store.scratch, ignore_errors=True)
+
+
+def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
+    with written_whole(folder / "manifest.json") as draft:
+        draft.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,76 @@
+"""A tokenised corpus in a store, read one shard at a time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+
+from kpx_spacy.corpus.lexicon import Lexicon
+from kpx_spacy.corpus.repeats import find_repeats
+from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.tokenising import ShardFile
+
+
+class StoredCorpus:
+    """`repeats` says what a repeated sentence is: evidence `once`, always (`keep`), or `drop`ped."""
+
+    def __init__(
+        self, store: Path, files: Sequence[ShardFile], lexicon: Lexicon, repeats: str = "once"
+    ) -> None:
+        self.store, self.files, self.lexicon, self.repeats = store, files, lexicon, repeats
+        self._latest: Shard | None = None
+
+    def __iter__(self) -> Iterator[Shard]:
+        return map(self.shard, range(len(self.files)))
+
+    def shard(self, number: int) -> Shard:
+        if self._latest is None or self._latest.number != number:
+            shard = self._read(number)
+            if self.repeats != "keep":
+                shard.is_repeat = self._repeated_sentences[number][shard.sentence]
+            if self.repeats == "drop":
+                tokens = shard.tokens.filter(~shard.is_repeat)
+                shard = Shard(number, tokens, self.files[number].first_document, self.lexicon)
+            self._latest = shard
+        return self._latest
+
+    @cached_property
+    def documents(self) -> pd.DataFrame:
+        """One row a document, by number: `id`, `meta` (a dict), `words` and `repeated_words`."""
+        parts = []
+        for file in self.files:
+            part = pq.read_table(file.documents(self.store)).to_pandas()
+            parts.append(part.set_index(part.pop("document") + file.first_document))
+        table = pd.concat(parts)
+        table = table[~table.index.duplicated()]
+        words, repeated = np.zeros((2, len(table)), dtype=np.int64)
+        for shard in self:
+            np.add.at(words, shard.document, ~shard.is_punct)
+            np.add.at(repeated, shard.document, ~shard.is_punct & shard.is_repeat)
+        return table.assign(
+            meta=table["meta"].map(json.loads), words=words, repeated_words=repeated
+        )
+
+    @property
+    def n_words(self) -> int:
+        """N: the tokens that are not punctuation or space."""
+        return int(self.documents["words"].sum())
+
+    @property
+    def n_distinct_words(self) -> int:
+        """The words in distinct sentences."""
+        return self.n_words - int(self.documents["repeated_words"].sum())
+
+    @cached_property
+    def _repeated_sentences(self) -> list[np.ndarray]:
+        return find_repeats(map(self._read, range(len(self.files))))
+
+    def _read(self, number: int) -> Shard:
+        file = self.files[number]
+        return Shard(
+            number, pq.read_table(file.tokens(self.store)), file.first_document, self.lexicon
+        )

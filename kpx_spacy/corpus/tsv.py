@@ -1,0 +1,36 @@
+"""The `.tsv` files, written so that Excel, R and pandas all read them correctly."""
+
+from pathlib import Path
+
+import pandas as pd
+
+# Excel takes a file without the byte-order mark for the local code page.
+_ENCODING = "utf-8-sig"
+_TEXT_COLUMNS = ("phrase", "forms", "parts", "fillers")
+_FORMULA = r"'*[=+\-@]"
+
+
+def write_tsv(table: pd.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    escaped = {
+        name: column.mask(column.str.match(_FORMULA, na=False), "'" + column)
+        for name, column in table.select_dtypes(["object", "string"]).astype("string").items()
+    }
+    table.assign(**escaped).to_csv(
+        path, sep="\t", index=False, encoding=_ENCODING, float_format="%.7g", lineterminator="\n"
+    )
+
+
+def read_tsv(path: str | Path) -> pd.DataFrame:
+    """One of our tables, with its text as it stands in the corpus ("null" and "007" included)."""
+    table = pd.read_csv(
+        path,
+        sep="\t",
+        encoding=_ENCODING,
+        dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
+    )
+    for name in table.columns.intersection(_TEXT_COLUMNS):
+        table[name] = table[name].fillna("").str.replace(f"^'(?={_FORMULA})", "", regex=True)
+    return table

@@ -1,0 +1,37 @@
+"""The top of each list, for the screen."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from kpx_spacy.corpus.results import Results
+
+_TITLES = {"phrases": "Phrases", "keyphrases": "Key phrases", "patterns": "Patterns"}
+_NUMBERS = {"score": "{:.3f}", "frequency": "{:,}", "documents": "{:,}"}
+
+
+def print_summary(results: Results, top: int) -> None:
+    # Markup off: brackets in the user's text are text.
+    console = Console(markup=False, highlight=False, emoji=False)
+    for name, model in results.run["models"].items():
+        path = "tuned" if model["tuned_path"] else "general"
+        console.print(f"Model: {name} ({model['precision']} on {model['device']}, {path} path)")
+    # Phrases come last, so that they are what stays on the screen.
+    for name, method in reversed(results.run["lists"].items()):
+        if not method["rows"]:
+            console.print(f"\nNo {_TITLES[name].lower()}. {method['why_empty']}")
+            continue
+        console.print(
+            f"\n{_TITLES[name]}: {method['rows']:,} by {method['measure']}, "
+            f"minimum count {method['min_count']}, in {results.out / f'{name}.tsv'}",
+            style="bold",
+            soft_wrap=True,
+        )
+        table = Table(box=None, pad_edge=False)
+        for column in ("rank", "phrase", *_NUMBERS):
+            table.add_column(column, justify="left" if column == "phrase" else "right")
+        for row in results.table(name).head(top).to_dict("records"):
+            numbers = (form.format(row[column]) for column, form in _NUMBERS.items())
+            table.add_row(str(row["rank"]), Text(row["phrase"]), *numbers)
+        if top:
+            console.print(table)
