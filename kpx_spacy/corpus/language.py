@@ -3,10 +3,12 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from itertools import chain
 
 import spacy
 from spacy.language import Language
+from spacy.util import find_matching_language
 
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.errors import KpxError
@@ -90,9 +92,10 @@ def _detect(sample: list[Document]) -> str:
         if size >= _NOTABLE_SHARE * votes.total():
             raise KpxError(
                 f"The corpus mixes languages ({lang} and {other}), and one model would misjudge "
-                "part of it. Take one language at a time (--where), or name the main one with --lang."
+                "part of it. Take one at a time with --where, or name the main one with --lang."
             )
-    return lang if spacy.util.find_matching_language(lang) else "xx"
+    # For a language without rules of its own, spaCy has general ones.
+    return lang if find_spec(f"spacy.lang.{lang}") or find_matching_language(lang) else "xx"
 
 
 def _middle(text: str) -> str:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+_FORMAT = "{desc}: {percentage:3.0f}% of {total:,.0f} {unit} |{bar:20}| {elapsed}, {remaining} left"
+
 
 @contextmanager
 def progress_bar(label: str, total: int, unit: str) -> Iterator[Callable[[float], object]]:
@@ -17,7 +19,7 @@ def progress_bar(label: str, total: int, unit: str) -> Iterator[Callable[[float]
         # Shares of the total add up with rounding errors, and tqdm drops a bar that overruns.
         total=total * (1 + 1e-9),
         unit=unit,
-        bar_format="{desc}: {percentage:3.0f}%|{bar:20}| {total:,.0f} {unit}, {elapsed}, {remaining} left",
+        bar_format=_FORMAT,
         smoothing=0,
         delay=1,
         mininterval=0.2 if in_terminal else 20,
