@@ -31,7 +31,7 @@ class Dispersion:
     ) -> None:
         items, sizes = np.asarray(items), np.asarray(part_sizes, dtype=np.float64)
         self._n_items = int(items.max(initial=-1)) + 1 if n_items is None else n_items
-        self._n_parts = np.count_nonzero(sizes)
+        self._n_parts = int(np.count_nonzero(sizes))
         table = sparse.csr_array(
             (counts, (items, parts)), shape=(self._n_items, len(sizes)), dtype=np.float64
         )
