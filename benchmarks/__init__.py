@@ -1,0 +1,1 @@
+"""Speed and quality measurements. Run one from the checkout: `python -m benchmarks.speed`."""
