@@ -14,13 +14,21 @@ import pyarrow.parquet as pq
 
 from kpx_spacy import __version__
 from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
+from kpx_spacy.corpus.keyphrases import (
+    check_keyphrase_inputs,
+    check_keyphrase_settings,
+    rank_keyphrases,
+)
 from kpx_spacy.corpus.phrases import check_phrase_settings, rank_phrases
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 
 log = logging.getLogger(__name__)
 
-_RANKERS: dict[str, Callable[[Job], RankedList]] = {"phrases": rank_phrases}
+_RANKERS: dict[str, Callable[[Job], RankedList]] = {
+    "phrases": rank_phrases,
+    "keyphrases": rank_keyphrases,
+}
 _LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
 _OCCURRENCES = pa.schema((name, pa.int32()) for name in ("rank", "shard", "start", "end"))
 
@@ -28,10 +36,12 @@ _OCCURRENCES = pa.schema((name, pa.int32()) for name in ("rank", "shard", "start
 def check_settings(settings: RankSettings) -> None:
     """Refuse what can be refused before the corpus is read."""
     check_phrase_settings(settings)
+    check_keyphrase_settings(settings)
 
 
 def rank_lists(job: Job) -> dict[str, Any]:
     """Write each list into a new run folder, and return the run's record for the manifest."""
+    check_keyphrase_inputs(job)
     folder, corpus = job.store.new_run_folder(), job.corpus
     n_parts = len(set(job.document_parts))
     log.info(

@@ -1,0 +1,33 @@
+"""How common words are in their language at large, for a corpus that has no background."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+# spaCy's codes, where wordfreq files the language under another.
+_WORDFREQ_CODES = {"hr": "sh", "sr": "sh", "tl": "fil"}
+
+
+def has_word_frequencies(lang: str) -> bool:
+    import wordfreq
+
+    return _WORDFREQ_CODES.get(lang, lang) in wordfreq.available_languages()
+
+
+def general_probabilities(words: Sequence[str], lang: str) -> np.ndarray:
+    """Each word's share of running text. One that the list lacks gets the list's lowest.
+
+    In a language without a list, length has to stand in: short words are the common ones.
+    """
+    import wordfreq
+    from wordfreq.language_info import get_language_info
+
+    if not has_word_frequencies(lang):
+        return 10.0 ** -np.array([min(2 + len(word) / 2, 7) for word in words])
+    lang = _WORDFREQ_CODES.get(lang, lang)
+    listed = wordfreq.get_frequency_dict(lang, "best")
+    lowest = min(listed.values())
+    if get_language_info(lang)["tokenizer"] != "regex":
+        # `word_frequency` would split these words again, with MeCab or jieba.
+        return np.array([listed.get(word.lower(), lowest) for word in words])
+    return np.array([wordfreq.word_frequency(word, lang, minimum=lowest) for word in words])
