@@ -27,3 +27,9 @@ def find_sorted(sorted_keys: np.ndarray, keys: np.ndarray) -> np.ndarray:
         return np.full(np.shape(keys), -1)
     places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
     return np.where(sorted_keys[places] == keys, places, -1)
+
+
+def covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
+    """Whether each of `size` indices lies in one of the ranges, which may overlap."""
+    opened, closed = (np.bincount(edges, minlength=size + 1) for edges in (starts, ends))
+    return np.cumsum(opened - closed)[:size] > 0

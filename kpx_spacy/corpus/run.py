@@ -19,7 +19,9 @@ from kpx_spacy.corpus.keyphrases import (
     check_keyphrase_settings,
     rank_keyphrases,
 )
+from kpx_spacy.corpus.patterns import rank_patterns
 from kpx_spacy.corpus.phrases import check_phrase_settings, rank_phrases
+from kpx_spacy.corpus.repeats import describe_repeats
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 _RANKERS: dict[str, Callable[[Job], RankedList]] = {
     "phrases": rank_phrases,
     "keyphrases": rank_keyphrases,
+    "patterns": rank_patterns,
 }
 _LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
 _OCCURRENCES = pa.schema((name, pa.int32()) for name in ("rank", "shard", "start", "end"))
@@ -47,6 +50,8 @@ def rank_lists(job: Job) -> dict[str, Any]:
     log.info(
         "Corpus: %s words in %s documents.", f"{corpus.n_words:,}", f"{len(corpus.documents):,}"
     )
+    if corpus.duplicates.summary["words"]:
+        log.info("%s", describe_repeats(corpus.duplicates.summary, corpus.repeats))
     methods: dict[str, dict[str, Any]] = {}
     for name in (name for name in _RANKERS if name in job.settings.lists):
         try:
@@ -74,6 +79,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
         "background": _size(background)
         if isinstance(background, StoredCorpus)
         else background and {"words": background.total},
+        "duplicates": corpus.duplicates.summary,
         "reading_notes": job.reading_notes,
         "models": {
             name: prober.engine.identity._asdict()

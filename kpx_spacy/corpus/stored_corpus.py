@@ -1,5 +1,6 @@
 """A tokenised corpus in a store, read one shard at a time."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -7,12 +8,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kpx_spacy.corpus.lexicon import Lexicon
-from kpx_spacy.corpus.repeats import find_repeats
+from kpx_spacy.corpus.repeats import Repeats, find_repeats
 from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.corpus.tokenising import ShardFile
+
+# Raise it when the rules for repeats change, so that stored answers are not reused.
+_REPEATS_VERSION = 1
 
 
 class StoredCorpus:
@@ -31,9 +36,9 @@ class StoredCorpus:
         if self._latest is None or self._latest.number != number:
             shard = self._read(number)
             if self.repeats != "keep":
-                shard.is_repeat = self._repeated_sentences[number][shard.sentence]
+                shard.is_repeat = self.duplicates.marks(shard)
             if self.repeats == "drop":
-                tokens = shard.tokens.filter(~shard.is_repeat)
+                tokens = _without_repeats(shard)
                 shard = Shard(number, tokens, self.files[number].first_document, self.lexicon)
             self._latest = shard
         return self._latest
@@ -66,11 +71,33 @@ class StoredCorpus:
         return self.n_words - int(self.documents["repeated_words"].sum())
 
     @cached_property
-    def _repeated_sentences(self) -> list[np.ndarray]:
-        return find_repeats(map(self._read, range(len(self.files))))
+    def duplicates(self) -> Repeats:
+        """The corpus's repeats, found once and then kept in the store."""
+        deciding = json.dumps([_REPEATS_VERSION, self.files]).encode()
+        digest = hashlib.blake2b(deciding, digest_size=12).hexdigest()
+        # Named after the first shard, the file is cleared away with it.
+        path = self.files[0].documents(self.store).with_suffix(f".repeats-{digest}")
+        if not path.exists():
+            self._find_repeats().save(path)
+        return Repeats.load(path)
+
+    def _find_repeats(self) -> Repeats:
+        # A lexicon of its own, so that the answer is the same with any background.
+        tokens = [file.tokens(self.store) for file in self.files]
+        lexicon, scratch = Lexicon(tokens, self.lexicon.lang, "lower"), self.store / "scratch"
+        as_given = StoredCorpus(self.store, self.files, lexicon, repeats="keep")
+        return find_repeats(as_given, scratch if scratch.is_dir() else None)
 
     def _read(self, number: int) -> Shard:
         file = self.files[number]
         return Shard(
             number, pq.read_table(file.tokens(self.store)), file.first_document, self.lexicon
         )
+
+
+def _without_repeats(shard: Shard) -> pa.Table:
+    """What follows a dropped banner starts its sentence."""
+    starts = np.diff(shard.sentence[~shard.is_repeat], prepend=-1) > 0
+    tokens = shard.tokens.filter(~shard.is_repeat)
+    place = tokens.column_names.index("starts_sentence")
+    return tokens.set_column(place, "starts_sentence", pa.array(starts))
