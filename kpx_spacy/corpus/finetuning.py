@@ -53,6 +53,8 @@ def _training_progress(passages: Passages, notes: list[str]) -> Iterator[Progres
             nonlocal advance
             if advance:
                 advance(1)
+                if step == n_steps:
+                    stack.close()
                 return
             for note in notes:
                 log.info("%s", note)

@@ -91,6 +91,8 @@ class ModelFolder:
         shutil.rmtree(draft, ignore_errors=True)
         model.save_pretrained(draft)
         tokenizer.save_pretrained(draft)
+        for path in draft.glob("*.safetensors"):
+            shutil.copymode(draft / _CONFIG, path)  # They are written for their owner alone.
         files = {path.name: _digest(path) for path in sorted(draft.iterdir())}
         (draft / RECORD).write_text(json.dumps(record | {"files": files}, indent=2), "utf-8")
         self.check_is_ours()  # Hours may have passed.
