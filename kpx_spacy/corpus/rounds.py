@@ -13,6 +13,11 @@ _TOP_ROWS = 200
 _TOP_SHARE = 0.05
 
 
+def sample_size(max_contexts: int | str, usual: int) -> int:
+    """The contexts for each type that a setting asks for; `auto` takes the `usual` number."""
+    return int({"auto": usual, "all": ALL}.get(str(max_contexts), max_contexts))
+
+
 def score_in_rounds(
     ids: np.ndarray,
     raise_to: Callable[[np.ndarray, int, str], bool],
@@ -25,7 +30,7 @@ def score_in_rounds(
     `raise_to` works like `TypeEvidence.raise_to`, and `score` scores from the evidence so far.
     """
     if max_contexts != "auto":
-        raise_to(ids, ALL if max_contexts == "all" else int(max_contexts), label)
+        raise_to(ids, sample_size(max_contexts, ALL), label)
         return score()
     raise_to(ids, _FIRST_CONTEXTS, label)
     top = max(_TOP_ROWS, _TOP_SHARE * len(ids))

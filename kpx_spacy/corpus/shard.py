@@ -96,6 +96,17 @@ class Shard:
         """Punctuation, other than a hyphen inside a word."""
         return self.is_punct & ~self.is_inner_hyphen
 
+    @cached_property
+    def continues_word(self) -> np.ndarray:
+        """Part of one written word with the token before it: "n't", or "known" in "well-known"."""
+        touches = self.touches_previous & ~self.is_break & ~np.roll(self.is_break, 1)
+        return touches & self.lexicon.has_spaces
+
+    @cached_property
+    def ends_clause(self) -> np.ndarray:
+        """Punctuation or the end of the sentence comes next."""
+        return np.roll(self.is_break | self.starts_sentence, -1)
+
     def spelling_keys(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """A hash of each span exactly as it is written."""
         spaced = mix(self._form_keys, self.space_after)

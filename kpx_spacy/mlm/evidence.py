@@ -41,6 +41,13 @@ def boundary_layout(words: Sequence[int], direction: str = "both") -> Layout:
     return {"both": left + right, "left_to_right": left, "right_to_left": right}[direction]
 
 
+def frame_layout(left: Sequence[int], right: Sequence[int]) -> Layout:
+    """The left part's words with the right part visible and masked, then the other way round."""
+    both = (*left, *right)
+    masks = [(tuple(left), left), (both, left), (tuple(right), right), (both, right)]
+    return tuple(Probe(masked, word) for masked, part in masks for word in part)
+
+
 def word_by_word_layout(length: int) -> Layout:
     """Each word with only itself masked."""
     return tuple(Probe((word,), word) for word in range(length))
