@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from kpx_spacy.errors import KpxError
+
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
@@ -19,3 +21,13 @@ def written_whole(path: Path) -> Iterator[Path]:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def write_unless_taken(contents: dict[Path, bytes]) -> None:
+    """Write all the files, or none if one of them exists and holds something else."""
+    for path, data in contents.items():
+        if path.exists() and path.read_bytes() != data:
+            raise KpxError(f"{path} exists and holds something else. Move it, or write elsewhere.")
+    for path, data in contents.items():
+        with written_whole(path) as draft:
+            draft.write_bytes(data)

@@ -5,6 +5,11 @@ import sys
 
 import typer
 
+from kpx_spacy.cli.annotate import annotate
+from kpx_spacy.cli.evaluate import evaluate
+from kpx_spacy.cli.finetune import finetune
+from kpx_spacy.cli.init import demo_corpus, init
+from kpx_spacy.cli.kwic import kwic
 from kpx_spacy.cli.rank import rank
 from kpx_spacy.errors import KpxError
 
@@ -15,13 +20,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (rank,):
+for command in (rank, kwic, annotate, finetune, evaluate, init, demo_corpus):
     app.command()(command)
-
-
-@app.callback()
-def _commands() -> None:
-    pass
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ def rank(
     skip_bad: options.SkipBad = False,
     where: options.Where = None,
     background: Annotated[
-        Path | None, option("A corpus or frequency list to find key phrases against.", READING)
+        str | None, option("A corpus or frequency list to find key phrases against.", READING)
     ] = None,
     background_where: Annotated[
         list[str] | None, option("Like --where, for the background. Else it is the rest.", READING)
