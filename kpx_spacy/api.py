@@ -13,6 +13,7 @@ from kpx_spacy.corpus.run import check_settings, rank_lists
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.store import open_store
 from kpx_spacy.corpus.tsv import write_tsv
+from kpx_spacy.report.page import write_report
 
 
 def rank_corpus(
@@ -37,5 +38,6 @@ def rank_corpus(
         writers: dict[str, Callable[[Path], None]] = {
             f"{name}.tsv": partial(write_tsv, results.table(name)) for name in results.run["lists"]
         }
+        writers["report.html"] = partial(write_report, results)
         store.finish_run(results.run, writers)
     return results

@@ -7,9 +7,10 @@ import typer
 
 from kpx_spacy.cli.annotate import annotate
 from kpx_spacy.cli.evaluate import evaluate
+from kpx_spacy.cli.export import export
 from kpx_spacy.cli.finetune import finetune
 from kpx_spacy.cli.init import demo_corpus, init
-from kpx_spacy.cli.kwic import kwic
+from kpx_spacy.cli.kwic import KWIC_CONTEXT, kwic
 from kpx_spacy.cli.rank import rank
 from kpx_spacy.errors import KpxError
 
@@ -20,8 +21,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (rank, kwic, annotate, finetune, evaluate, init, demo_corpus):
-    app.command()(command)
+for command in (rank, kwic, export, annotate, finetune, evaluate, init, demo_corpus):
+    app.command(context_settings=KWIC_CONTEXT if command is kwic else None)(command)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from kpx_spacy.corpus.hashing import hash_spans, hash_strings, mix
 from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.mlm.alignment import Sentence
 
-_HYPHENS = ("-", "\u2010", "\u2011")
+HYPHENS = ("-", "\u2010", "\u2011")
 # A hyphen inside a word is another type than a dash that is spelt the same.
 INNER_HYPHEN = " - "
 
@@ -89,7 +89,7 @@ class Shard:
     def is_inner_hyphen(self) -> np.ndarray:
         after_word = self.touches_previous & ~np.roll(self.is_punct, 1)
         before_word = np.roll(self.touches_previous & ~self.is_punct, -1)
-        return self.where_form(_HYPHENS.__contains__) & after_word & before_word
+        return self.where_form(HYPHENS.__contains__) & after_word & before_word
 
     @cached_property
     def is_break(self) -> np.ndarray:

@@ -43,14 +43,16 @@ class StoredCorpus:
             self._latest = shard
         return self._latest
 
+    def catalogue(self, number: int) -> pd.DataFrame:
+        """The `id` and `meta` (as JSON) of one shard's documents, by their number."""
+        file = self.files[number]
+        table = pq.read_table(file.documents(self.store)).to_pandas()
+        return table.set_index(table.pop("document") + file.first_document)
+
     @cached_property
     def documents(self) -> pd.DataFrame:
         """One row a document, by number: `id`, `meta` (a dict), `words` and `repeated_words`."""
-        parts = []
-        for file in self.files:
-            part = pq.read_table(file.documents(self.store)).to_pandas()
-            parts.append(part.set_index(part.pop("document") + file.first_document))
-        table = pd.concat(parts)
+        table = pd.concat(map(self.catalogue, range(len(self.files))))
         table = table[~table.index.duplicated()]
         words, repeated = np.zeros((2, len(table)), dtype=np.int64)
         for shard in self:

@@ -17,8 +17,13 @@ def write_tsv(table: pd.DataFrame, path: Path) -> None:
         for name, column in table.select_dtypes(["object", "string"]).astype("string").items()
     }
     table.assign(**escaped).to_csv(
-        path, sep="\t", index=False, encoding=_ENCODING, float_format="%.7g", lineterminator="\n"
+        path, sep="\t", index=False, encoding=_ENCODING, float_format=_number, lineterminator="\n"
     )
+
+
+def _number(value: float) -> str:
+    """Seven digits, but a count stays exact, however large."""
+    return f"{value:.0f}" if 1e7 <= abs(value) < 1e15 else f"{value:.7g}"
 
 
 def read_tsv(path: str | Path) -> pd.DataFrame:

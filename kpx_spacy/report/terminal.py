@@ -5,8 +5,8 @@ from rich.table import Table
 from rich.text import Text
 
 from kpx_spacy.corpus.results import Results
+from kpx_spacy.report.glossary import TITLES
 
-_TITLES = {"phrases": "Phrases", "keyphrases": "Key phrases", "patterns": "Patterns"}
 _NUMBERS = {"score": "{:.3f}", "frequency": "{:,}", "documents": "{:,}"}
 
 
@@ -19,10 +19,10 @@ def print_summary(results: Results, top: int) -> None:
     # Phrases come last, so that they are what stays on the screen.
     for name, method in reversed(results.run["lists"].items()):
         if not method["rows"]:
-            console.print(f"\nNo {_TITLES[name].lower()}. {method['why_empty']}")
+            console.print(f"\nNo {TITLES[name].lower()}. {method['why_empty']}")
             continue
         console.print(
-            f"\n{_TITLES[name]}: {method['rows']:,} by {method['measure']}, "
+            f"\n{TITLES[name]}: {method['rows']:,} by {method['measure']}, "
             f"minimum count {method['min_count']}, in {results.out / f'{name}.tsv'}",
             style="bold",
             soft_wrap=True,

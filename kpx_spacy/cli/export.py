@@ -1,0 +1,27 @@
+"""`kpx export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kpx_spacy.cli.kwic import ResultsFolder
+
+
+def export(
+    folder: ResultsFolder,
+    out: Annotated[Path, typer.Option(help="The file to write.", show_default=False)],
+    format: Annotated[
+        str | None, typer.Option(help="xlsx or span-ruler. Follows the suffix: .xlsx or .jsonl.")
+    ] = None,
+    lists: Annotated[
+        str | None, typer.Option(help="The lists to export, such as phrases,patterns. Else all.")
+    ] = None,
+    top: Annotated[int | None, typer.Option(help="Rows of each list. Else all.")] = None,
+) -> None:
+    """Save the lists as an Excel workbook, or as patterns for spaCy's span_ruler."""
+    from kpx_spacy.corpus.results import Results
+    from kpx_spacy.report import exports
+
+    names = [name.strip() for name in lists.split(",")] if lists else None
+    exports.export(Results(folder), out, format, lists=names, top=top)

@@ -1,0 +1,104 @@
+"""Token patterns with which spaCy's `span_ruler` finds the listed phrases in new text."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import spacy
+from spacy.language import Language
+from spacy.tokens import Span, Token
+
+from kpx_spacy.corpus.concordance import context_bounds
+from kpx_spacy.corpus.results import Results
+from kpx_spacy.corpus.search import SLOT
+from kpx_spacy.corpus.shard import HYPHENS, Shard
+
+Pattern = list[dict[str, Any]]
+
+_LABELS = {"phrases": "PHRASE", "keyphrases": "KEYPHRASE", "patterns": "PATTERN"}
+# spaCy makes a token of a line break or a second space. A blank line ends a sentence.
+_SPACE = r"^[^\S\n]*\n?[^\S\n]*\Z"
+_OPTIONAL_SPACE = {"TEXT": {"REGEX": _SPACE}, "OP": "?"}
+_FILLER = rf"[\w$€£¥+<=>]|^[,\-\u2010\u2011]\Z|{_SPACE}"
+# The tokenizer decides by what surrounds a phrase: "U.S." or "U.S" and ".".
+_CONTEXT_CHARACTERS = 20
+
+
+def ruler_patterns(
+    results: Results, lists: Sequence[str] | None = None, top: int | None = None
+) -> list[dict[str, Any]]:
+    """A pattern for each form in which the corpus has a row, with the row's phrase as `id`."""
+    nlp, corpus = spacy.blank(results.run["lang"]), results.corpus
+    attribute = "LOWER" if corpus.lexicon.case == "lower" else "ORTH"
+    patterns = []
+    for name, table in results.tables(lists, top).items():
+        rows = table.to_dict("records")
+        found: dict[str, tuple[int, Pattern]] = {}
+        for shard in corpus if rows else ():
+            occurrences = results.occurrences(name, shard.number)
+            for rank, span in _spellings(shard, occurrences[occurrences["rank"] <= len(rows)], nlp):
+                pattern = (
+                    _frame(span, rows[rank - 1], attribute, nlp)
+                    if name == "patterns"
+                    else _fixed(span, attribute)
+                )
+                found[json.dumps([rank, pattern])] = rank, pattern
+        patterns += [
+            {"label": _LABELS[name], "id": rows[rank - 1]["phrase"], "pattern": pattern}
+            for rank, pattern in sorted(found.values(), key=lambda pair: pair[0])
+        ]
+    return patterns
+
+
+def write_ruler_patterns(
+    results: Results, path: Path, lists: Sequence[str] | None, top: int | None
+) -> None:
+    lines = (json.dumps(pattern) + "\n" for pattern in ruler_patterns(results, lists, top))
+    path.write_bytes("".join(lines).encode())
+
+
+def _spellings(shard: Shard, found: pd.DataFrame, nlp: Language) -> Iterator[tuple[int, Span]]:
+    """Each spelling of each row once, in the tokens of `nlp`, which need not be the corpus's."""
+    rank, start, end = found[["rank", "start", "end"]].to_numpy(np.int64).T
+    spelling = shard.spelling_keys(start, end)
+    is_first = ~pd.DataFrame({"rank": rank, "spelling": spelling}).duplicated().to_numpy()
+    rank, start, end = rank[is_first], start[is_first], end[is_first]
+    left, right = context_bounds(shard, start, end, _CONTEXT_CHARACTERS)
+    texts = shard.texts(left, right), shard.texts(left, end), shard.texts(start, end)
+    for number, context, up_to_end, phrase in zip(rank.tolist(), *texts, strict=True):
+        span = nlp.make_doc(context).char_span(len(up_to_end) - len(phrase), len(up_to_end))
+        yield number, span or nlp.make_doc(phrase)[:]
+
+
+def _fixed(span: Span, attribute: str) -> Pattern:
+    pattern: Pattern = []
+    for token in span:
+        pattern.append({attribute: _text(token, attribute)})
+        if token.i + 1 == span.end:
+            break
+        if token.whitespace_:
+            pattern.append(_OPTIONAL_SPACE)
+        if token.text in HYPHENS or token.nbor().text in HYPHENS:
+            # "well-known" is another phrase than "well - known".
+            pattern[-2 if token.whitespace_ else -1]["SPACY"] = bool(token.whitespace_)
+    return pattern
+
+
+def _frame(span: Span, row: dict[str, Any], attribute: str, nlp: Language) -> Pattern:
+    """The fixed parts, and between them a filler that holds neither of the words beside it."""
+    parts = [part.strip() for part in row["phrase"].split(SLOT)]
+    n_left, n_right = (len(nlp.make_doc(part)) for part in parts[:2])
+    left, right = span[:n_left], span[len(span) - n_right :]
+    filler = {
+        attribute: {"NOT_IN": [_text(left[-1], attribute), _text(right[0], attribute)]},
+        "TEXT": {"REGEX": _FILLER},
+        "OP": f"{{1,{row['slot_width']}}}",
+    }
+    return [*_fixed(left, attribute), filler, *_fixed(right, attribute)]
+
+
+def _text(token: Token, attribute: str) -> str:
+    return token.lower_ if attribute == "LOWER" else token.text

@@ -1,0 +1,50 @@
+"""Concordance lines on standard output: aligned in a terminal, tab-separated anywhere else."""
+
+import re
+import sys
+from collections.abc import Iterable
+
+import pandas as pd
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+# These would break a line or a column, or steer the terminal.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_DOCUMENT_CELLS = 20
+
+
+def print_lines(tables: Iterable[pd.DataFrame]) -> int:
+    """Print one line for each row, and return how many there were."""
+    n_lines = 0
+    for table in tables:
+        fields = table[["document", "left", "match", "right"]].itertuples(index=False)
+        lines = [[_CONTROLS.sub(" ", field) for field in line] for line in fields]
+        if not sys.stdout.isatty():
+            sys.stdout.buffer.writelines(("\t".join(line) + "\n").encode() for line in lines)
+            sys.stdout.buffer.flush()
+        elif lines:
+            _print_aligned(lines)
+        n_lines += len(lines)
+    return n_lines
+
+
+def _print_aligned(lines: list[list[str]]) -> None:
+    console = Console(highlight=False)
+    id_cells = min(_DOCUMENT_CELLS, max(cell_len(line[0]) for line in lines))
+    match_cells = max(cell_len(line[2]) for line in lines)
+    side = max(10, (console.width - id_cells - match_cells - 4) // 2)
+    for document, left, match, right in lines:
+        line = Text.assemble(
+            (_last_cells(document, id_cells), "dim"),
+            f"  {_last_cells(left, side)} ",
+            (match, "bold cyan"),
+            f" {set_cell_size(right, side).rstrip()}",
+        )
+        console.print(line, soft_wrap=True)
+
+
+def _last_cells(text: str, cells: int) -> str:
+    while cell_len(text) > cells:
+        text = text[1:]
+    return " " * (cells - cell_len(text)) + text

@@ -1,0 +1,96 @@
+"""Everything that the page's script shows, as plain data of bounded size."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.corpus.results import Results
+from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, TITLES
+from kpx_spacy.report.methods import without_folders
+from kpx_spacy.report.page.lines import LineSample, Passages, line_quotas
+from kpx_spacy.report.page.sections import Sections
+
+MAX_ROWS = 50_000
+_SIGNIFICANT_DIGITS = 5
+# JSON has no infinity. The script shows this as one.
+_INFINITY = 1e308
+
+
+def page_data(results: Results) -> dict[str, Any]:
+    methods, corpus = results.run["lists"], results.corpus
+    tables = results.tables(top=MAX_ROWS)
+    frequencies = {
+        name: table["frequency"].to_numpy(np.int64) for name, table in tables.items() if len(table)
+    }
+    quotas = line_quotas(frequencies, results.run["corpus"]["words"])
+    samples = {name: LineSample(frequencies[name], quotas[name]) for name in frequencies}
+    passages = Passages(corpus.documents)
+    sections = Sections(corpus.documents, results.run["settings"]["dispersion_by"])
+    counts = {name: np.zeros((len(tables[name]), len(sections)), dtype=int) for name in samples}
+
+    for shard in corpus:
+        section, chosen = sections.of_tokens(shard), {}
+        for name, sample in samples.items():
+            found = results.occurrences(name, shard.number).query(f"rank <= {MAX_ROWS}")
+            np.add.at(counts[name], (found["rank"] - 1, section[found["start"]]), 1)
+            chosen[name] = sample.choose(found)
+        for name, lines in passages.add(shard, chosen).items():
+            samples[name].add(chosen[name]["rank"].to_numpy(), lines)
+
+    lists = [
+        {
+            "name": name,
+            "title": TITLES[name],
+            "total": method["rows"],
+            "measure": method.get("measure"),
+            "whyEmpty": without_folders(method.get("why_empty", "")),
+            "columns": [_column(column) for _, column in tables[name].items() if _has(column)],
+            "lines": samples[name].by_row() if name in samples else [],
+            "spread": _joined(counts[name]) if name in counts else [],
+        }
+        for name, method in methods.items()
+    ]
+    return {
+        "lang": results.run["lang"],
+        "lists": lists,
+        "sections": sections.describe(),
+        **passages.describe(),
+    }
+
+
+def _has(column: pd.Series) -> bool:
+    return bool(column.notna().any())
+
+
+def _column(column: pd.Series) -> dict[str, Any]:
+    name, missing = str(column.name), column.isna().to_numpy()
+    if pd.api.types.is_bool_dtype(column):
+        kind, values = "text", np.where(column.fillna(False), "yes", "no")
+    elif pd.api.types.is_integer_dtype(column):
+        kind, values = "count", column.fillna(0).to_numpy(np.int64)
+    elif pd.api.types.is_float_dtype(column):
+        kind, values = "number", _rounded(column.fillna(0).to_numpy(np.float64))
+    else:
+        kind, values = "text", column.astype(str).to_numpy()
+    return {
+        "name": name,
+        "kind": kind,
+        "meaning": MEANINGS.get(name, ""),
+        "scores": name not in DESCRIPTIVE,
+        "values": np.where(missing, np.array(None), values.astype(object)).tolist(),
+    }
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    values = np.clip(values, -_INFINITY, _INFINITY)
+    magnitude = np.floor(np.log10(np.maximum(np.abs(values), 1e-18)))
+    scale = 10.0 ** np.maximum(_SIGNIFICANT_DIGITS - 1 - magnitude, 0)
+    return np.round(values * scale) / scale
+
+
+def _joined(counts: np.ndarray) -> list[str]:
+    """Each row as "2,,,1": most counts are zero, and those take no room."""
+    texts = np.full(counts.shape, "", dtype=object)
+    texts[counts > 0] = counts[counts > 0].astype(str)
+    return [",".join(row).rstrip(",") for row in texts.tolist()]

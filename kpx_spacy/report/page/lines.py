@@ -1,0 +1,116 @@
+"""The concordance lines that the page holds. Lines that overlap share their text."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.arrays import covered, running_total
+from kpx_spacy.corpus.concordance import context_bounds
+from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.report.methods import without_folders
+
+CONTEXT_CHARACTERS = 70
+_MOST_LINES_OF_A_ROW = 250
+# A small corpus fits into the page whole, so that a line costs only its place.
+_SMALL_CORPUS_WORDS = 1_000_000
+_LINES_OF_SMALL_CORPUS = 250_000
+_LINES_OF_LARGE_CORPUS = 60_000
+_META_CHARACTERS = 100
+
+
+def line_quotas(frequencies: dict[str, np.ndarray], n_words: int) -> dict[str, np.ndarray]:
+    """How many lines each row gets: at least one, and more the nearer it is to the top."""
+    budget = _LINES_OF_SMALL_CORPUS if n_words <= _SMALL_CORPUS_WORDS else _LINES_OF_LARGE_CORPUS
+    budget += sum(map(len, frequencies.values())) // 2
+    scale = 2.0**16
+    while True:
+        quotas = {}
+        for name, frequency in frequencies.items():
+            share = (scale / np.sqrt(1 + np.arange(len(frequency)))).astype(np.int64)
+            quotas[name] = np.minimum(frequency, np.clip(share, 1, _MOST_LINES_OF_A_ROW))
+        if scale < 1 or sum(quota.sum() for quota in quotas.values()) <= budget:
+            return quotas
+        scale *= 0.8
+
+
+class LineSample:
+    """Takes each row's quota of lines at even steps through its occurrences, shard by shard."""
+
+    def __init__(self, frequency: np.ndarray, quota: np.ndarray) -> None:
+        self._frequency, self._quota = frequency, quota
+        self._seen = np.zeros(len(frequency), dtype=np.int64)
+        self._ranks: list[np.ndarray] = []
+        self._lines: list[np.ndarray] = []
+
+    def choose(self, found: pd.DataFrame) -> pd.DataFrame:
+        row = found["rank"].to_numpy() - 1
+        number = self._seen[row] + found.groupby("rank").cumcount().to_numpy()
+        self._seen += np.bincount(row, minlength=len(self._seen))
+        return found[number * self._quota[row] % self._frequency[row] < self._quota[row]]
+
+    def add(self, ranks: np.ndarray, lines: np.ndarray) -> None:
+        self._ranks.append(ranks)
+        self._lines.append(lines)
+
+    def by_row(self) -> list[list[int]]:
+        """For each row, the numbers of its lines (see `Passages.add`), one after the other."""
+        ranks, lines = np.concatenate(self._ranks), np.concatenate(self._lines)
+        numbers = lines[np.argsort(ranks, kind="stable")].ravel().tolist()
+        ends = (
+            lines.shape[1] * np.cumsum(np.bincount(ranks, minlength=len(self._seen) + 1))
+        ).tolist()
+        return [numbers[start:end] for start, end in pairwise(ends)]
+
+
+class Passages:
+    """The stretches of the corpus that some line shows, each within one document."""
+
+    def __init__(self, documents: pd.DataFrame) -> None:
+        self._documents = documents
+        self._texts: list[str] = []
+        self._sources: list[np.ndarray] = []
+
+    def add(self, shard: Shard, chosen: dict[str, pd.DataFrame]) -> dict[str, np.ndarray]:
+        """For each line: its passage, and the match's offset and length (negative for a repeat)."""
+        spans = {name: found[["start", "end"]].to_numpy().T for name, found in chosen.items()}
+        start, end = np.concatenate(list(spans.values()), axis=1)
+        is_shown = covered(*context_bounds(shard, start, end, CONTEXT_CHARACTERS), len(shard))
+        shown_in = np.where(is_shown, shard.document, -1)
+        firsts = np.flatnonzero(is_shown & (np.diff(shown_in, prepend=-1) != 0))
+        lasts = np.flatnonzero(is_shown & (np.diff(shown_in, append=-1) != 0))
+        # JavaScript counts in UTF-16.
+        sizes = np.array([len(form.encode("utf-16-le")) // 2 for form in shard.forms], dtype=int)
+        offsets = running_total(sizes[shard.form] + shard.space_after)
+
+        lines = {}
+        for name, (start, end) in spans.items():
+            passage = np.searchsorted(firsts, start, side="right") - 1
+            length = offsets[end] - offsets[start] - shard.space_after[end - 1]
+            columns = (
+                passage + len(self._texts),
+                offsets[start] - offsets[firsts[passage]],
+                np.where(shard.is_repeat[start], -length, length),
+            )
+            lines[name] = np.stack(columns, axis=1)
+        self._texts += shard.texts(firsts, lasts + 1)
+        self._sources.append(shard.document[firsts])
+        return lines
+
+    def describe(self) -> dict[str, Any]:
+        numbers, sources = np.unique(np.concatenate(self._sources), return_inverse=True)
+        documents = self._documents.loc[numbers]
+        return {
+            "passages": self._texts,
+            "sources": sources.tolist(),
+            "documents": [without_folders(str(name)) for name in documents["id"]],
+            "metadata": list(map(_short_metadata, documents["meta"])),
+            "context": CONTEXT_CHARACTERS,
+        }
+
+
+def _short_metadata(meta: dict[str, str]) -> str:
+    fields = (f"{name}: {without_folders(str(value))}" for name, value in meta.items() if value)
+    text = " · ".join(fields)
+    return text if len(text) <= _META_CHARACTERS else f"{text[:_META_CHARACTERS]}…"

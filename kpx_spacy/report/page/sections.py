@@ -1,0 +1,65 @@
+"""The corpus cut into a few sections, which are the bars of a dispersion chart."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.arrays import running_total
+from kpx_spacy.corpus.documents import Document
+from kpx_spacy.corpus.selection import field_value
+from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.report.methods import without_folders
+
+_MOST_SECTIONS = 40
+
+
+class Sections:
+    """A section is a part (a document, or a value of `field`), or some neighbouring parts if
+    there are many. A corpus of one part is cut into stretches of equal length."""
+
+    def __init__(self, documents: pd.DataFrame, field: str | None) -> None:
+        if field is None:
+            part, names = np.arange(len(documents)), documents["id"].to_numpy()
+        else:
+            values = [
+                field_value(Document("", "", meta), field) or "" for meta in documents["meta"]
+            ]
+            part, names = pd.factorize(np.array(values, dtype=object), sort=True)
+        sizes = np.bincount(part, documents["words"]).astype(np.int64)
+        self._n_words, self._words_seen = int(sizes.sum()), 0
+        self._of_document: np.ndarray | None = None
+        if np.count_nonzero(sizes) == 1:
+            n = min(_MOST_SECTIONS, self._n_words)
+            bounds = -(-np.arange(n + 1) * self._n_words // n)
+            self._unit, self._words = "position in the text", np.diff(bounds)
+            self._labels = [f"words {a + 1:,} to {b:,}" for a, b in pairwise(bounds)]
+            return
+        section = np.arange(len(sizes))
+        if len(sizes) > _MOST_SECTIONS:
+            place = running_total(sizes)[:-1] * _MOST_SECTIONS // (self._n_words + 1)
+            section = np.unique(place, return_inverse=True)[1]
+        self._unit, self._of_document = field or "document", section[part]
+        self._words = np.bincount(section, sizes).astype(np.int64)
+        bounds = running_total(np.bincount(section))
+        self._labels = [_span(names[first], names[end - 1]) for first, end in pairwise(bounds)]
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def of_tokens(self, shard: Shard) -> np.ndarray:
+        """Each token's section. Shards must come in order."""
+        if self._of_document is not None:
+            return self._of_document[shard.document]
+        before = self._words_seen + running_total(~shard.is_punct)
+        self._words_seen = before[-1]
+        return np.minimum(before[:-1] * len(self) // self._n_words, len(self) - 1)
+
+    def describe(self) -> dict[str, Any]:
+        return {"unit": self._unit, "labels": self._labels, "words": self._words.tolist()}
+
+
+def _span(first: str, last: str) -> str:
+    ends = (without_folders(str(name)) or "(none)" for name in (first, last))
+    return " to ".join(dict.fromkeys(ends))
