@@ -40,7 +40,7 @@ def find_near_copies(shards: Shards, words: np.ndarray, scratch: Path | None) ->
                            bool_or(not is_asked) over (partition by source, key) as is_shared
                     from asked)
            select document, source, avg(is_shared::int) as shared from answered where is_asked
-           group by all having shared > 0.5
+           group by document, source having shared > 0.5
            qualify row_number() over (partition by document order by shared desc, source) = 1
            order by document""",
         _paired_shingles(shards, pairs),
