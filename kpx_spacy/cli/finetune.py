@@ -38,11 +38,10 @@ def finetune(
 
     settings = FinetuneSettings.load(
         config,
-        # project.yml passes an empty string for a variable that is not set.
-        model=model or None,
-        adapter=adapter or None,
-        device=device or None,
-        precision=precision or None,
+        model=model,
+        adapter=adapter,
+        device=device,
+        precision=precision,
         epochs=epochs,
         max_steps=max_steps,
         batch_size=batch_size,
@@ -53,10 +52,10 @@ def finetune(
         corpus,
         out,
         settings,
-        lang=lang or None,
-        where=list(filter(None, where or ())),
-        text_column=text_column or None,
-        encoding=encoding or None,
+        lang=lang,
+        where=where,
+        text_column=text_column,
+        encoding=encoding,
         skip_bad=skip_bad,
     )
     typer.echo(f"{report}\nThe model is in {out}.")

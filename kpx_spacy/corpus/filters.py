@@ -11,6 +11,7 @@ from kpx_spacy.arrays import any_between
 from kpx_spacy.corpus.job import Job, NothingPasses
 from kpx_spacy.corpus.names import holds_name
 from kpx_spacy.corpus.ngrams import Ngrams
+from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.corpus.types import Occurrences
 
 # (words in distinct sentences, the highest default minimum count from that size up)
@@ -78,8 +79,6 @@ def without_stop_list(job: Job, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _entries(stop_list: str | Path | Sequence[str]) -> Sequence[str]:
-    from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
-
     return read_phrase_list(stop_list) if isinstance(stop_list, str | Path) else stop_list
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from kpx_spacy.corpus.intake import CorpusSource, _documents, _selected
+from kpx_spacy.corpus.intake import CorpusSource, read_documents, select_documents
 from kpx_spacy.corpus.language import load_language
 from kpx_spacy.corpus.passages import Passages
 from kpx_spacy.corpus.progress import progress_bar
@@ -36,7 +36,7 @@ def finetune_corpus(
     settings = settings or FinetuneSettings()
     reading = RankSettings(text_column=text_column, encoding=encoding, skip_bad=skip_bad)
     notes: list[str] = []
-    documents = _selected(_documents(corpus, reading, notes), Selection.parse(where))
+    documents = select_documents(read_documents(corpus, reading, notes), Selection.parse(where))
     nlp, documents = load_language(lang, None, documents)
     passages = Passages(documents, nlp, remove_repeats=settings.remove_repeats)
     with _training_progress(passages, notes) as progress:

@@ -42,16 +42,18 @@ def take_in(
         frequency_list, background = read_frequency_list(background), None
 
     notes: list[str] = []
-    documents = _selected(_documents(corpus, settings, notes), chosen)
+    documents = select_documents(read_documents(corpus, settings, notes), chosen)
     if shares_source and not chosen:
         documents = (document for document in documents if not chosen_background.matches(document))
     nlp, documents = load_language(settings.lang, pipeline, documents)
     files, background_files = write_shards(documents, nlp, store.folder), []
     if shares_source or background is not None:
-        others = _documents(corpus if background is None else background, settings, notes)
+        others = read_documents(corpus if background is None else background, settings, notes)
         if shares_source and not chosen_background:
             others = (document for document in others if not chosen.matches(document))
-        background_files = write_shards(_selected(others, chosen_background), nlp, store.folder)
+        background_files = write_shards(
+            select_documents(others, chosen_background), nlp, store.folder
+        )
     notes = list(dict.fromkeys(notes))
     for note in notes:
         log.info("%s", note)
@@ -70,7 +72,7 @@ def take_in(
     return Job(settings, store, foreground, frequency_list or others_stored, name, notes)
 
 
-def _documents(
+def read_documents(
     source: CorpusSource, settings: RankSettings, notes: list[str]
 ) -> Iterator[Document]:
     if isinstance(source, str | os.PathLike):
@@ -89,6 +91,6 @@ def _documents(
         yield item if isinstance(item, Document) else Document(str(number), item)
 
 
-def _selected(documents: Iterable[Document], selection: Selection) -> Iterator[Document]:
+def select_documents(documents: Iterable[Document], selection: Selection) -> Iterator[Document]:
     yield from filter(selection.matches, documents)
     selection.check()

@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,11 +55,13 @@ def write_shards(documents: Iterable[Document], nlp: Language, store: Path) -> l
     """Tokenise what the store lacks, and return the corpus's shards in order."""
     pipeline = _describe(nlp)
     shards = []
-    for blocks in _group(_blocks(documents)):
+    for blocks in _group(_blocks(documents), SHARD_CHARACTERS):
         shard = ShardFile(_name(pipeline, blocks), blocks[0].number)
         if not shard.tokens(store).exists():
             _write(_document_table(blocks), shard.documents(store))
-            with nlp.memory_zone():
+            # A zone keeps the vocabulary from growing, but also words out of the tokenizer's
+            # cache. The first shard fills that with the common ones.
+            with nlp.memory_zone() if shards else nullcontext():
                 _write(_token_table(blocks, nlp), shard.tokens(store))
         shards.append(shard)
     return shards
@@ -89,15 +92,15 @@ def _blocks(documents: Iterable[Document]) -> Iterator[_Block]:
         yield _Block(number, document, text[start:])
 
 
-def _group(blocks: Iterable[_Block]) -> Iterator[list[_Block]]:
+def _group(blocks: Iterable[_Block], characters: int) -> Iterator[list[_Block]]:
     group: list[_Block] = []
     size = 0
     for block in blocks:
         group.append(block)
         is_text = isinstance(block.content, str)
         size += len(block.content) * (1 if is_text else _CHARACTERS_PER_TOKEN)
-        # A document's own arrays weigh as much as some lines of text.
-        if size + 200 * len(group) >= SHARD_CHARACTERS:
+        # A document's id and metadata weigh as much as some lines of text.
+        if size + 200 * len(group) >= characters:
             yield group
             group, size = [], 0
     if group:
@@ -130,11 +133,13 @@ def _document_table(blocks: list[_Block]) -> pa.Table:
 
 
 def _token_table(blocks: list[_Block], nlp: Language) -> pa.Table:
-    docs = nlp.pipe((_to_annotate(block.content, nlp) for block in blocks), batch_size=8)
-    parts = [_token_columns(doc) for doc in docs]
+    # Rules give the same tokens for texts joined as paragraphs, and many short Docs are slow.
+    can_join = not nlp.pipeline and all(isinstance(block.content, str) for block in blocks)
+    groups = list(_group(blocks, _BLOCK_CHARACTERS if can_join else 0))
+    docs = nlp.pipe((_to_annotate(group, nlp) for group in groups), batch_size=8)
+    parts = [_token_columns(doc, group) for doc, group in zip(docs, groups, strict=True)]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    numbers = np.array([block.number - blocks[0].number for block in blocks], dtype=np.int32)
-    columns["document"] = np.repeat(numbers, [len(part["text"]) for part in parts])
+    columns["document"] -= blocks[0].number
     return pa.table(
         {
             name: pa.array(values, pa.string() if values.dtype == object else None)
@@ -143,16 +148,22 @@ def _token_table(blocks: list[_Block], nlp: Language) -> pa.Table:
     )
 
 
-def _to_annotate(content: str | Doc, nlp: Language) -> str | Doc:
-    if isinstance(content, str) or not nlp.pipeline:
+def _to_annotate(blocks: list[_Block], nlp: Language) -> str | Doc:
+    content = blocks[0].content
+    if isinstance(content, str):
+        return "\n\n".join(str(block.content) for block in blocks)
+    if not nlp.pipeline:
         return content
     # A copy, in the pipeline's vocabulary: the caller's Doc stays as it is.
     return Doc(nlp.vocab).from_bytes(content.to_bytes(exclude=["user_data", "tensor"]))
 
 
-def _token_columns(doc: Doc) -> dict[str, np.ndarray]:
+def _token_columns(doc: Doc, blocks: list[_Block]) -> dict[str, np.ndarray]:
     words = read_words(doc)
+    later_starts = np.cumsum([len(block.content) + 2 for block in blocks[:-1]])
+    numbers = np.array([block.number for block in blocks], dtype=np.int32)
     columns = {
+        "document": numbers[np.searchsorted(later_starts, words.start_char, side="right")],
         "text": words.text,
         "space_after": words.space_after,
         "is_punct": words.is_punct,

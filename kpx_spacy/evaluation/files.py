@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kpx_spacy.corpus.documents import Document
+from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.corpus.tsv import read_tsv
 from kpx_spacy.errors import KpxError, check_choice
-from kpx_spacy.evaluation.gold import read_gold
 from kpx_spacy.evaluation.matching import MATCHES
 from kpx_spacy.evaluation.ranked import DEFAULT_CUTS, RankingScores, evaluate_ranking
 
@@ -24,7 +24,7 @@ def evaluate_files(
 ) -> RankingScores:
     """Score one of our `.tsv` lists. Stemming detects the language unless `lang` names it."""
     check_choice("kind of match", match, MATCHES)
-    ranking, wanted = _read_ranking(result), read_gold(gold, encoding=encoding)
+    ranking, wanted = _read_ranking(result), read_phrase_list(gold, encoding=encoding)
     if match != "exact":
         lang = lang.lower() if lang else _detect_language([*wanted, *ranking])
     return evaluate_ranking(ranking, wanted, ks=ks, match=match, lang=lang)

@@ -1,4 +1,4 @@
-"""Gold lists: one phrase a line, or a table of phrases."""
+"""Gold lists and stop lists: one phrase a line, or a table of phrases."""
 
 from collections import Counter
 from pathlib import Path
@@ -21,7 +21,7 @@ _MAX_TITLE_ROWS = 2
 _TEXT_SUFFIXES = ("", ".txt", ".lst", ".csv", ".tsv", ".tab", ".ann")
 
 
-def read_gold(path: Path | str, *, encoding: str | None = None) -> list[str]:
+def read_phrase_list(path: Path | str, *, encoding: str | None = None) -> list[str]:
     """The column under a header such as "phrase" or "term", else the first column."""
     try:
         for source in FileFinder(ReadingOptions(encoding=encoding), ReadingLog()).find(
@@ -30,7 +30,7 @@ def read_gold(path: Path | str, *, encoding: str | None = None) -> list[str]:
             if source.found_in_folder:
                 break
             return _phrases(source, _rows(source))
-        raise BrokenFile("not a single file; give the file that lists the gold phrases")
+        raise BrokenFile("not a single file; give the file that lists the phrases")
     except (BrokenFile, NotCorpus, *UNREADABLE) as error:
         line = getattr(error, "line", None)
         raise KpxError(f"{path}{f', line {line}' if line else ''}: {error}.") from None

@@ -1,7 +1,7 @@
 import pytest
 
+from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.errors import KpxError
-from kpx_spacy.evaluation.gold import read_gold
 
 PHRASES = ["énergie éolienne", "first come, first served", "null", 'the "grid"']
 
@@ -29,12 +29,12 @@ def lines(template, header=""):
 )
 def test_a_list_as_users_save_it(tmp_path, name, text, encoding):
     (tmp_path / name).write_bytes(text.encode(encoding))
-    assert read_gold(tmp_path / name) == PHRASES
+    assert read_phrase_list(tmp_path / name) == PHRASES
 
 
 def test_a_phrase_that_could_be_a_header_is_kept_further_down(tmp_path):
     (tmp_path / "gold.tsv").write_text("rate\tA\nterm\tB\n")
-    assert read_gold(tmp_path / "gold.tsv") == ["rate", "term"]
+    assert read_phrase_list(tmp_path / "gold.tsv") == ["rate", "term"]
 
 
 def test_what_is_no_list_is_refused(tmp_path):
@@ -43,4 +43,4 @@ def test_what_is_no_list_is_refused(tmp_path):
     faults = {"gold.csv": "line 2: a quotation", "gold.json": "not a list", "": "single file"}
     for name, message in faults.items():
         with pytest.raises(KpxError, match=message):
-            read_gold(tmp_path / name)
+            read_phrase_list(tmp_path / name)
