@@ -73,7 +73,14 @@ def rank(
     ] = _DEFAULT.direction,
     subphrases: Annotated[str, option("none, bonus or malus.", MEASURES)] = _DEFAULT.subphrases,
     keyness: Annotated[
-        str | None, option("Rank key phrases by one measure, such as llr.", MEASURES)
+        str | None,
+        option(
+            "Rank key phrases by one measure: llr, chi-squared, log-ratio, "
+            "conservative-log-ratio, simple-maths, tf-idf, text-dispersion, ngram, "
+            "ngram-add-delta, ngram-llr; with a foreground model also ideal, simplified, "
+            "model-log-ratio, thesis-ideal or thesis-simplified.",
+            MEASURES,
+        ),
     ] = None,
     model: options.Model = None,
     foreground_model: Annotated[

@@ -8,6 +8,17 @@ from kpx_spacy.corpus.keyphrases.reference import Reference
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.measures import keyness
 
+# The name of each measure for --keyness, and of its column.
+COUNT_MEASURES = {
+    "llr": "G2",
+    "chi-squared": "chi_squared",
+    "log-ratio": "log_ratio",
+    "conservative-log-ratio": "conservative_log_ratio",
+    "simple-maths": "simple_maths",
+    "tf-idf": "tf_idf",
+    "text-dispersion": "text_dispersion",
+}
+
 
 def count_columns(
     job: Job, ngrams: Ngrams, reference: Reference, rows: pd.DataFrame

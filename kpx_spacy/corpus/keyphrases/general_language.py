@@ -1,6 +1,7 @@
 """How common words are in their language at large, for a corpus that has no background."""
 
 from collections.abc import Sequence
+from importlib.metadata import version
 
 import numpy as np
 
@@ -8,7 +9,12 @@ import numpy as np
 _WORDFREQ_CODES = {"hr": "sh", "sr": "sh", "tl": "fil"}
 
 
-def has_word_frequencies(lang: str) -> bool:
+def describe_general_language(lang: str) -> str:
+    """What stands in for a background, for a methods section."""
+    return f"wordfreq {version('wordfreq')}" if _has_word_frequencies(lang) else "word length"
+
+
+def _has_word_frequencies(lang: str) -> bool:
     import wordfreq
 
     return _WORDFREQ_CODES.get(lang, lang) in wordfreq.available_languages()
@@ -22,7 +28,7 @@ def general_probabilities(words: Sequence[str], lang: str) -> np.ndarray:
     import wordfreq
     from wordfreq.language_info import get_language_info
 
-    if not has_word_frequencies(lang):
+    if not _has_word_frequencies(lang):
         return 10.0 ** -np.array([min(2 + len(word) / 2, 7) for word in words])
     lang = _WORDFREQ_CODES.get(lang, lang)
     listed = wordfreq.get_frequency_dict(lang, "best")

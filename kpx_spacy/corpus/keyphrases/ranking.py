@@ -1,25 +1,61 @@
 """From a job to its list of key phrases, by the measure that the user chose."""
 
-from kpx_spacy.corpus.filters import candidate_table, minimum_count
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.corpus.filters import candidate_table, minimum_count, passing
 from kpx_spacy.corpus.job import Job, RankedList
-from kpx_spacy.corpus.keyphrases.columns import count_columns
-from kpx_spacy.corpus.keyphrases.reference import count_reference
-from kpx_spacy.corpus.keyphrases.terms import term_factors
+from kpx_spacy.corpus.keyphrases.columns import COUNT_MEASURES, count_columns
+from kpx_spacy.corpus.keyphrases.general_language import describe_general_language
+from kpx_spacy.corpus.keyphrases.model_measures import MODEL_MEASURES, ModelScores, check_models
+from kpx_spacy.corpus.keyphrases.ngram_method import NGRAM_MEASURES, ngram_scores
+from kpx_spacy.corpus.keyphrases.reference import Reference, count_reference
+from kpx_spacy.corpus.keyphrases.shape import term_shape
+from kpx_spacy.corpus.keyphrases.terms import term_scores
+from kpx_spacy.corpus.keyphrases.underuse import add_underused_words
 from kpx_spacy.corpus.ngrams import Ngrams
+from kpx_spacy.corpus.rounds import sample_size
 from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_choice
 
-_USUAL_MIN_COUNT = 2
 DEFAULT_MEASURE = "terms"
+_USUAL_MIN_COUNT = 2
+_COMPARISONS = COUNT_MEASURES.keys() - {"tf-idf"}
+_NEED_A_CORPUS = {"text-dispersion", *NGRAM_MEASURES}
+# What a foreground model is asked when it does not decide the ranking.
+_ROWS_FOR_THE_MODELS, _CONTEXTS_FOR_THE_MODELS = 200, 2
 
 
 def check_keyphrase_settings(settings: RankSettings) -> None:
-    check_choice("keyness measure", settings.keyness or DEFAULT_MEASURE, [DEFAULT_MEASURE, "llr"])
+    measure = settings.keyness or DEFAULT_MEASURE
+    choices = [DEFAULT_MEASURE, *COUNT_MEASURES, *NGRAM_MEASURES, *MODEL_MEASURES]
+    check_choice("keyness measure", measure, choices)
+    if measure in MODEL_MEASURES and not settings.foreground_model:
+        raise KpxError(
+            f"--keyness {measure} compares two models. Train one on the corpus with "
+            "`kpx finetune`, and name its folder with --foreground-model."
+        )
 
 
 def check_keyphrase_inputs(job: Job) -> None:
-    if job.settings.keyness == "llr" and job.background is None:
-        raise KpxError("--keyness llr needs --background.")
+    """Refuse a measure that lacks its background or model, before any list is scored."""
+    measure = job.settings.keyness
+    if "keyphrases" not in job.settings.lists:
+        return
+    if measure in _NEED_A_CORPUS and not isinstance(job.background, StoredCorpus):
+        raise KpxError(
+            f"--keyness {measure} needs the texts of a background corpus, not just word "
+            "frequencies. Name one with --background, or split the corpus with --where."
+        )
+    if measure in _COMPARISONS and job.background is None:
+        raise KpxError(
+            f"--keyness {measure} needs real counts to compare with. Name a corpus or a "
+            "frequency list with --background, split the corpus with --where, or leave out "
+            "--keyness to rank against general word frequencies."
+        )
+    if job.settings.foreground_model:
+        check_models(job)
 
 
 def rank_keyphrases(job: Job) -> RankedList:
@@ -34,9 +70,56 @@ def rank_keyphrases(job: Job) -> RankedList:
     )
     table = candidate_table(job, ngrams, min_count=min_count, min_words=1, with_names=True)
     reference = count_reference(ngrams, job.background)
-    factors = term_factors(job, ngrams, reference, table.index.to_numpy())
-    table = table.join(factors).join(count_columns(job, ngrams, reference, table))
-    if measure == "llr":
-        table["score"] = table["G2"]
+    table = table.join(
+        _scores(job, ngrams, reference, table.index.to_numpy(), measure), how="inner"
+    )
+    table = table.join(count_columns(job, ngrams, reference, table))
+    if measure in _COMPARISONS:
+        table = pd.concat([table, add_underused_words(job, ngrams, min_count)])
+    if measure in COUNT_MEASURES:
+        table["score"] = table["keyness"] = table[COUNT_MEASURES[measure]]
+    table = table.loc[
+        passing(
+            table.index.to_numpy(),
+            table["score"].notna(),
+            "The model knows none of the candidates' words. Choose one for the language with --model."
+            if measure in MODEL_MEASURES
+            else "The frequency list counts nothing of these lengths. Lower --min-words.",
+        )
+    ]
+    if job.settings.foreground_model and measure not in MODEL_MEASURES:
+        table = table.join(_model_keyness_of_best(job, ngrams, table))
     method = {"measure": measure, "min_count": min_count, "by_lemma": ngrams.by_lemma}
+    if job.background is None and measure == DEFAULT_MEASURE:
+        method["reference"] = describe_general_language(job.corpus.lexicon.lang)
     return RankedList(table, ngrams, method)
+
+
+def _scores(
+    job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray, measure: str
+) -> pd.DataFrame:
+    """`score`, `keyness` and `phraseness` of the rows that a measure keeps.
+
+    A measure without a phraseness of its own shows the default's. A count measure's score is one
+    of the count columns, and is filled in from there.
+    """
+    if measure == DEFAULT_MEASURE:
+        return term_scores(job, ngrams, reference, ids)
+    if measure in NGRAM_MEASURES:
+        assert isinstance(job.background, StoredCorpus)
+        return ngram_scores(ngrams, reference, job.background, ids, measure)
+    scores = pd.DataFrame({"score": np.nan, "keyness": np.nan}, index=ids)
+    if measure in MODEL_MEASURES:
+        scores = ModelScores(job, ngrams, measure).table(ids, job.settings.max_contexts)
+    return (
+        scores if "phraseness" in scores else scores.assign(phraseness=ngrams.mean(term_shape, ids))
+    )
+
+
+def _model_keyness_of_best(job: Job, ngrams: Ngrams, table: pd.DataFrame) -> pd.DataFrame:
+    best = table["score"][table["distinct"] > 0].nlargest(_ROWS_FOR_THE_MODELS).index.to_numpy()
+    contexts = sample_size(job.settings.max_contexts, _CONTEXTS_FOR_THE_MODELS)
+    scores = ModelScores(job, ngrams, "model-log-ratio").table(best, contexts)
+    return pd.DataFrame(
+        {"model_keyness": scores["keyness"], "contexts": scores["contexts"].astype("Int64")}
+    )

@@ -69,44 +69,47 @@ def _matches(shard: Shard, keys: pd.Index, by_lemma: bool) -> Columns:
     }
 
 
-class ListSpelling:
-    """Gives a frequency list's entries and a corpus's types one spelling to be compared by."""
+class ListCounts:
+    """A frequency list, with its entries normalised as the corpus's words are."""
 
     def __init__(self, entries: FrequencyList, lexicon: Lexicon, by_lemma: bool) -> None:
         self._lexicon, self._by_lemma = lexicon, by_lemma
         self._has_case = any(entry != entry.lower() for entry in entries.counts)
+        self._range_if_absent = 0 if entries.ranges else np.nan
+        self.counts: Counter[str] = Counter()
+        self.ranges: dict[str, float] = {}
+        self.written: dict[str, str] = {}
+        for entry, count in Counter(entries.counts).most_common():
+            text = self._of_entry(entry)
+            # The documents of two spellings may be the same ones, so their ranges do not add up.
+            is_first = self.written.setdefault(text, entry) == entry
+            self.ranges[text] = entries.ranges[entry] if entries.ranges and is_first else np.nan
+            self.counts[text] += count
+        self._shapes = set(map(_shape, self.counts))
 
-    def of_entry(self, entry: str) -> str:
-        # A list does not say which of its capitals come from a sentence's start.
-        words = enumerate(entry.split())
-        return self.of_type(" ".join(self._lexicon.word(w, is_initial=not n) for n, w in words))
-
-    def of_type(self, text: str) -> str:
+    def spelling(self, text: str) -> str:
+        """The key in `counts` for one of `type_texts`."""
         if self._by_lemma:
             text = " ".join(map(self._lexicon.lemma, text.split()))
         return text if self._has_case else text.lower()
 
-    def can_list(self, text: str) -> bool:
-        """German "Sie" inside a sentence cannot be told from "sie" at its start."""
-        return self.of_entry(text) == self.of_type(text)
+    def look_up(self, text: str) -> tuple[float, float]:
+        """The frequency and the range of one of `type_texts`."""
+        key = self.spelling(text)
+        # In a list, German "Sie" inside a sentence cannot be told from "sie" at its start.
+        if _shape(text) not in self._shapes or self._of_entry(text) != key:
+            return np.nan, np.nan
+        return self.counts[key], self.ranges.get(key, self._range_if_absent)
+
+    def _of_entry(self, entry: str) -> str:
+        words = enumerate(entry.split())
+        return self.spelling(" ".join(self._lexicon.word(w, is_initial=not n) for n, w in words))
 
 
 def _look_up_in_list(ngrams: Ngrams, entries: FrequencyList) -> Reference:
-    spelling = ListSpelling(entries, ngrams.corpus.lexicon, ngrams.by_lemma)
-    counts: Counter[str] = Counter()
-    ranges: dict[str, float] = {}
-    for entry, count in entries.counts.items():
-        text = spelling.of_entry(entry)
-        # The documents of two spellings may be the same ones, so their ranges do not add up.
-        ranges[text] = np.nan if text in counts else (entries.ranges or {}).get(entry, np.nan)
-        counts[text] += count
-    shapes = set(map(_shape, counts))
-    texts = type_texts(ngrams, np.arange(len(ngrams)))
-    is_known = [_shape(text) in shapes and spelling.can_list(text) for text in texts]
-    texts = list(map(spelling.of_type, texts))
-    frequency = np.where(is_known, [counts[text] for text in texts], np.nan)
-    absent = 0 if entries.ranges else np.nan
-    range_ = np.where(is_known, [ranges.get(text, absent) for text in texts], np.nan)
+    listed = ListCounts(entries, ngrams.corpus.lexicon, ngrams.by_lemma)
+    found = [listed.look_up(text) for text in type_texts(ngrams, np.arange(len(ngrams)))]
+    frequency, range_ = np.array(found, dtype=np.float64).T
     return Reference(frequency, frequency, range_, entries.total, entries.total)
 
 

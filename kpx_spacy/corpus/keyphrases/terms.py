@@ -1,32 +1,91 @@
-"""The default ranking."""
+"""The default ranking: keyness x topicality x phraseness x spread.
+
+In a product no factor can drown another by its unit, as phraseness did in the thesis's sum.
+"""
 
 import numpy as np
 import pandas as pd
 
+from kpx_spacy.corpus.filters import passing
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.keyphrases.general_language import general_probabilities
+from kpx_spacy.corpus.keyphrases.neighbours import count_neighbours
 from kpx_spacy.corpus.keyphrases.reference import Reference, type_texts
+from kpx_spacy.corpus.keyphrases.shape import has_letter, is_function_word, term_shape
+from kpx_spacy.corpus.keyphrases.topicality import topic_deviations
 from kpx_spacy.corpus.ngrams import Ngrams
-from kpx_spacy.corpus.types import Occurrences
+
+FACTORS = ["keyness", "topicality", "phraseness", "spread"]
+# As in simple maths: below one in a million, being rarer still makes a word no more telling.
+_SMOOTHING = 1e-6
+# So many words beside a word are seldom the same twice, unless the passage was pasted.
+_PASTED_WIDTH = 2
 
 
-def term_factors(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray) -> pd.DataFrame:
-    distinct = ngrams.table["distinct"].to_numpy()
+def term_scores(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray) -> pd.DataFrame:
+    """The `score`, its `FACTORS` and `neighbours`, for those of `ids` that could be terms."""
+    table = pd.DataFrame({"phraseness": ngrams.mean(term_shape, ids)}, index=ids)
+    ids = passing(
+        ids,
+        table["phraseness"] > 0,
+        "Every candidate is a number, or begins or ends with a stop word. Lower --min-count, or "
+        "rank by a measure that takes any phrase, such as --keyness tf-idf.",
+    )
+    words = _content_words(ngrams)
+    use = _use(job, ngrams, np.union1d(ids, words))
+    word_keyness, deviations = np.full((2, len(ngrams)), np.nan)
+    texts = type_texts(ngrams, words)
+    word_keyness[words] = _word_keyness(job, ngrams, reference, words, texts)
+    weights = word_keyness[words].clip(min=0) ** 2 * use["neighbours"][words]
+    weights *= np.sqrt(use["range"][words])
+    deviations[words] = topic_deviations(texts, weights.to_numpy(), job.prober().engine)
+
+    def of_words(values: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(ngrams.word_values(ids, values), index=ids)
+
+    keyness = of_words(word_keyness).mean(axis=1).fillna(0)
+    table = table.loc[ids].assign(
+        keyness=np.fmin(keyness, _own_keyness(ngrams, reference, ids)),
+        topicality=2 ** of_words(deviations).min(axis=1).fillna(0),
+        spread=np.sqrt(use["neighbours"] * use["range"])[ids],
+        neighbours=use["neighbours"][ids],
+    )
+    return table[[*FACTORS, "neighbours"]].assign(score=table[FACTORS].prod(axis=1))
+
+
+def _content_words(ngrams: Ngrams) -> np.ndarray:
     words = np.flatnonzero(ngrams.table["n_tokens"] == 1)
-    expected = np.full(len(ngrams), np.nan)
-    expected[words] = general_probabilities(type_texts(ngrams, words), job.corpus.lexicon.lang)
-    if job.background is not None:
-        expected = (reference.distinct + 0.5) / reference.n_distinct_words
-    ratio = np.log2(distinct / job.corpus.n_distinct_words / expected)
-    keyness = np.nan_to_num(np.nanmean(ngrams.word_values(ids, ratio), axis=1))
-    phraseness = ngrams.mean(_is_free, ids)
-    score = keyness * phraseness * np.log2(1 + distinct[ids])
-    return pd.DataFrame({"score": score, "keyness": keyness, "phraseness": phraseness}, index=ids)
+    share = ngrams.mean(
+        lambda found: (found.shard.where_form(has_letter) & ~is_function_word(found.shard))[
+            found.start
+        ],
+        words,
+    )
+    return words[share > 0.5]
 
 
-def _is_free(found: Occurrences) -> np.ndarray:
-    shard = found.shard
-    is_gap = shard.is_stop | shard.is_break
-    before = (np.roll(is_gap, 1) | shard.starts_sentence)[found.start]
-    after = np.roll(is_gap | shard.starts_sentence, -1)[found.end - 1]
-    return before & after & ~is_gap[found.start] & ~is_gap[found.end - 1]
+def _use(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
+    """`neighbours`, and the `range` as far as they vouch for it: a footer is in every document."""
+    neighbours = count_neighbours(ngrams, ids, 1)
+    parts = ngrams.tally(lambda found: job.document_parts[found.shard.document[found.start]], ids)
+    range_ = np.minimum(parts.set_index("type")["variety"][ids], neighbours)
+    return pd.DataFrame({"neighbours": neighbours, "range": range_}, index=ids)
+
+
+def _word_keyness(
+    job: Job, ngrams: Ngrams, reference: Reference, words: np.ndarray, texts: list[str]
+) -> np.ndarray:
+    """Log ratios. General frequencies fill in for the words that the background lacks."""
+    general = general_probabilities(texts, job.corpus.lexicon.lang)
+    seen, size = reference.distinct[words], reference.n_distinct_words
+    unseen = np.fmin(general, np.where(seen == 0, 0.5 / size, np.nan))
+    expected = np.where(seen > 0, seen / size, unseen) + _SMOOTHING
+    observed = count_neighbours(ngrams, words, _PASTED_WIDTH) / job.corpus.n_distinct_words
+    return np.log2(observed / expected)
+
+
+def _own_keyness(ngrams: Ngrams, reference: Reference, ids: np.ndarray) -> np.ndarray:
+    """The log ratio of what the background holds too: key words can make a commonplace."""
+    seen = np.where(reference.distinct[ids] > 0, reference.distinct[ids], np.nan)
+    observed = ngrams.table["distinct"].to_numpy()[ids] / ngrams.corpus.n_distinct_words
+    return np.log2(observed * reference.n_distinct_words / seen)

@@ -1,0 +1,89 @@
+"""How much an occurrence looks like a whole term, from 0 to 1."""
+
+import re
+
+import numpy as np
+
+from kpx_spacy.arrays import any_between
+from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.types import Occurrences
+
+_NOUNS = {"NOUN", "PROPN"}
+_PLAIN_WORD = re.compile(r"[^\W_]+([-'’][^\W_]*)*")
+
+
+def term_shape(found: Occurrences) -> np.ndarray:
+    """Each flaw halves it once or twice. A stump or a stop word at an edge makes it 0."""
+    shard, start, end, last = found.shard, found.start, found.end, found.end - 1
+    is_joined, is_stop = _in_hyphenated_word(shard), is_function_word(shard)
+    is_symbol = shard.where_form(_is_symbol) & ~is_joined & ~is_stop & ~shard.is_punct
+    is_gap = is_stop | shard.is_break | ~is_joined & ~shard.where_form(has_letter)
+    length = np.cumsum(~shard.is_inner_hyphen)
+    length = length[last] - length[start] + 1
+    halvings = np.sum(
+        [
+            np.where(length == 1, 2, length - 2),
+            ~(np.roll(is_gap, 1) | shard.starts_sentence)[start],
+            ~np.roll(is_gap | shard.starts_sentence, -1)[last],
+            2 * any_between(is_stop | shard.is_break, start, end),
+            2 * any_between(is_symbol, start, end),
+            2 * ~is_noun_phrase(found),
+            _capital_flaws(found),
+        ],
+        axis=0,
+    )
+    # A hyphen at an edge is punctuation, and one beside it leaves half a word.
+    is_stump = np.roll(shard.is_inner_hyphen, 1)[start] | np.roll(shard.is_inner_hyphen, -1)[last]
+    has_letters = any_between(shard.where_form(has_letter), start, end)
+    return np.where(has_letters & ~is_stump & ~is_stop[start] & ~is_stop[last], 0.5**halvings, 0)
+
+
+def is_noun_phrase(found: Occurrences) -> np.ndarray:
+    """Adjectives and nouns, perhaps joined by prepositions, with a noun at the head.
+
+    Without tags only a language that capitalises its nouns can tell; in others everything passes.
+    """
+    shard, start, last = found.shard, found.start, found.end - 1
+    if not shard.lexicon.has("pos"):
+        is_noun = ~shard.where_form(str.islower) | (not shard.lexicon.capitalises_nouns)
+        return is_noun[last]
+    is_noun = shard.where_annotation("pos", _NOUNS.__contains__)
+    is_nominal = is_noun | shard.where_annotation("pos", "ADJ".__eq__) | _in_hyphenated_word(shard)
+    is_allowed = is_nominal | shard.where_annotation("pos", "ADP".__eq__)
+    # Where adjectives follow their noun ("énergie éolienne"), the head comes first.
+    has_head = is_noun[last] | is_noun[start] & is_nominal[last] & (shard.lexicon.lang != "en")
+    return has_head & is_nominal[start] & ~any_between(~is_allowed, start, found.end)
+
+
+def is_function_word(shard: Shard) -> np.ndarray:
+    """A stop word, unless it is a noun ("side"), an acronym ("IT") or part of a hyphenated word."""
+    is_upper = shard.where_form(lambda form: len(form) > 1 and form.isupper())
+    is_acronym = is_upper & ~np.roll(is_upper, 1) & ~np.roll(is_upper, -1)
+    is_noun = shard.where_annotation("pos", _NOUNS.__contains__)
+    return shard.is_stop & ~is_acronym & ~is_noun & ~_in_hyphenated_word(shard)
+
+
+def has_letter(form: str) -> bool:
+    return any(map(str.isalpha, form))
+
+
+def _is_symbol(form: str) -> bool:
+    """A number, a unit, a variable or an address."""
+    is_cased = form.lower() != form.upper()
+    is_short = len(form) == 1 or (len(form) == 2 and not form.isupper())
+    return not has_letter(form) or (is_cased and (is_short or not _PLAIN_WORD.fullmatch(form)))
+
+
+def _in_hyphenated_word(shard: Shard) -> np.ndarray:
+    hyphen = shard.is_inner_hyphen
+    return hyphen | np.roll(hyphen, 1) | np.roll(hyphen, -1)
+
+
+def _capital_flaws(found: Occurrences) -> np.ndarray:
+    """0 for a name, 1 for plain words, 2 for a phrase that is a name at one end only."""
+    shard = found.shard
+    if shard.lexicon.capitalises_nouns:
+        return np.zeros(len(found), dtype=int)
+    has_capital = shard.where_form(lambda form: form != form.lower()) & ~shard.is_initial
+    first, last = has_capital[found.start], has_capital[found.end - 1]
+    return np.select([first & last, (first != last) & ~shard.is_initial[found.start]], [0, 2], 1)
