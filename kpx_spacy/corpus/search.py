@@ -21,12 +21,12 @@ _LONE_UNDERSCORE = re.compile(r"(?<![A-Za-z0-9_])_(?![A-Za-z0-9_])")
 _LONGEST_TOKEN = 100
 
 Matches = np.ndarray
-"""Three rows: where each match began, the position it has reached, and its last fixed token's end."""
+"""Three rows: where each match began, where it has got to, and where its last fixed word ends."""
 
 
 @dataclass(frozen=True)
 class Query:
-    """`_` in `phrase` is any one word. Up to `gap` other words may stand wherever it has a space."""
+    """`_` in `phrase` is any one word. Up to `gap` other words may stand at each of its spaces."""
 
     phrase: str
     by_lemma: bool = False

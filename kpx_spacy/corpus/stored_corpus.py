@@ -21,7 +21,7 @@ _REPEATS_VERSION = 1
 
 
 class StoredCorpus:
-    """`repeats` says what a repeated sentence is: evidence `once`, always (`keep`), or `drop`ped."""
+    """`repeats` says what repeated text is: evidence `once`, always (`keep`), or `drop`ped."""
 
     def __init__(
         self, store: Path, files: Sequence[ShardFile], lexicon: Lexicon, repeats: str = "once"

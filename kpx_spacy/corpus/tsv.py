@@ -16,7 +16,12 @@ def write_tsv(table: pd.DataFrame, path: Path) -> None:
         name: column.mask(column.str.match(_FORMULA, na=False), "'" + column)
         for name, column in table.select_dtypes(["object", "string"]).astype("string").items()
     }
-    table.assign(**escaped).to_csv(
+    # R takes "True" for text.
+    truths = {
+        name: column.map({True: "TRUE", False: "FALSE"})
+        for name, column in table.select_dtypes("bool").items()
+    }
+    table.assign(**escaped, **truths).to_csv(
         path, sep="\t", index=False, encoding=_ENCODING, float_format=_number, lineterminator="\n"
     )
 

@@ -13,8 +13,8 @@ import pandas as pd
 from kpx_spacy.arrays import covered, running_total
 from kpx_spacy.corpus.database import Columns, query
 from kpx_spacy.corpus.repeats.banners import MIN_WORDS, banner_ends, find_banners
-from kpx_spacy.corpus.repeats.near_copies import copied_sentences, find_near_copies
 from kpx_spacy.corpus.repeats.keys import Shards, opening_keys
+from kpx_spacy.corpus.repeats.near_copies import copied_sentences, find_near_copies
 from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.files import written_whole
 

@@ -95,7 +95,8 @@ def _propose(shards: Shards, words: np.ndarray, scratch: Path | None) -> pd.Data
                      select document, key, first as source from holders
                      union select document, key, latest from holders),
                  seen as (select document, count(*) as n_seen from holders group by all)
-            select document, source from votes join sizes using (document) join seen using (document)
+            select document, source
+            from votes join sizes using (document) join seen using (document)
             where n_seen >= {_MIN_SAMPLED_SHARE} * size group by document, source
             qualify row_number() over (
                 partition by document order by count(*) desc, source) <= {_SOURCES_TRIED}""",

@@ -20,9 +20,8 @@ Pattern = list[dict[str, Any]]
 
 _LABELS = {"phrases": "PHRASE", "keyphrases": "KEYPHRASE", "patterns": "PATTERN"}
 # spaCy makes a token of a line break or a second space. A blank line ends a sentence.
-_SPACE = r"^[^\S\n]*\n?[^\S\n]*\Z"
-_OPTIONAL_SPACE = {"TEXT": {"REGEX": _SPACE}, "OP": "?"}
-_FILLER = rf"[\w$€£¥+<=>]|^[,\-\u2010\u2011]\Z|{_SPACE}"
+_OPTIONAL_SPACE = {"TEXT": {"REGEX": r"^[^\S\n]*\n?[^\S\n]*\Z"}, "OP": "?"}
+_NO_BREAK = r"""^(?![.!?;:()\[\]{}"'“”‘’„«»…–—/%&*。！？；：]+\Z|--|\s*\n\s*\n)"""
 # The tokenizer decides by what surrounds a phrase: "U.S." or "U.S" and ".".
 _CONTEXT_CHARACTERS = 20
 
@@ -40,12 +39,12 @@ def ruler_patterns(
         for shard in corpus if rows else ():
             occurrences = results.occurrences(name, shard.number)
             for rank, span in _spellings(shard, occurrences[occurrences["rank"] <= len(rows)], nlp):
-                pattern = (
+                variants = (
                     _frame(span, rows[rank - 1], attribute, nlp)
                     if name == "patterns"
-                    else _fixed(span, attribute)
+                    else [_fixed(span, attribute)]
                 )
-                found[json.dumps([rank, pattern])] = rank, pattern
+                found |= {json.dumps([rank, pattern]): (rank, pattern) for pattern in variants}
         patterns += [
             {"label": _LABELS[name], "id": rows[rank - 1]["phrase"], "pattern": pattern}
             for rank, pattern in sorted(found.values(), key=lambda pair: pair[0])
@@ -87,17 +86,22 @@ def _fixed(span: Span, attribute: str) -> Pattern:
     return pattern
 
 
-def _frame(span: Span, row: dict[str, Any], attribute: str, nlp: Language) -> Pattern:
-    """The fixed parts, and between them a filler that holds neither of the words beside it."""
+def _frame(span: Span, row: dict[str, Any], attribute: str, nlp: Language) -> Iterator[Pattern]:
+    """The fixed parts around a filler, which holds neither of the words beside it.
+
+    The filler ends in a word, or in a word and a comma.
+    """
     parts = [part.strip() for part in row["phrase"].split(SLOT)]
     n_left, n_right = (len(nlp.make_doc(part)) for part in parts[:2])
     left, right = span[:n_left], span[len(span) - n_right :]
-    filler = {
-        attribute: {"NOT_IN": [_text(left[-1], attribute), _text(right[0], attribute)]},
-        "TEXT": {"REGEX": _FILLER},
-        "OP": f"{{1,{row['slot_width']}}}",
-    }
-    return [*_fixed(left, attribute), filler, *_fixed(right, attribute)]
+    other = {attribute: {"NOT_IN": [_text(left[-1], attribute), _text(right[0], attribute)]}}
+    word = other | {"IS_PUNCT": False, "IS_SPACE": False}
+    endings: list[Pattern] = [[word], [word, {"ORTH": ","}]]
+    for ending in endings[: row["slot_width"]]:
+        room = row["slot_width"] - len(ending)
+        more = [other | {"TEXT": {"REGEX": _NO_BREAK}, "OP": f"{{0,{room}}}"}] if room else []
+        filler = [_OPTIONAL_SPACE, *more, *ending, _OPTIONAL_SPACE]
+        yield [*_fixed(left, attribute), *filler, *_fixed(right, attribute)]
 
 
 def _text(token: Token, attribute: str) -> str:
