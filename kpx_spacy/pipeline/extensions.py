@@ -22,9 +22,14 @@ FORMAT_VERSION = 1
 _text_hashes: WeakKeyDictionary[Doc, int] = WeakKeyDictionary()
 
 
+def add_span_extension(attr: str) -> None:
+    """Register `span._.<attr>`."""
+    _add_extension(Span, attr, partial(_span_value, attr))
+
+
 def add_score_extensions(attr: str) -> None:
     """Register `span._.<attr>` and `doc._.<attr>`."""
-    _add_extension(Span, attr, partial(_span_value, attr))
+    add_span_extension(attr)
     _add_extension(Doc, attr, partial(_ranked_spans, attr))
 
 
@@ -57,7 +62,7 @@ def _add_extension(owner: type[Doc | Span | Token], attr: str, getter: partial) 
     if getattr(existing, "func", None) is not getter.func:
         raise KpxError(
             f"The extension {owner.__name__}._.{attr} is already in use. "
-            'Choose another name with the setting "attr".'
+            'Choose another name with the setting "attr" (for the chunker, "spans_key").'
         )
 
 
@@ -80,6 +85,8 @@ def _value_at(doc: Doc, attr: str, start_char: int, end_char: int) -> Any:
 
 
 def _span_value(attr: str, span: Span) -> float | None:
+    # By its tokens: a Span from before a merge keeps its old offsets, but shows other words.
+    span = span.doc[span.start : span.end]
     value = _value_at(span.doc, attr, span.start_char, span.end_char)
     return None if value is None else float(value)
 

@@ -1,13 +1,22 @@
 """The entry points. spaCy imports this for every pipeline, so the components load on demand."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
+from spacy.scorer import Scorer
+from spacy.training import Example
+from spacy.util import registry
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.pipeline.extensions import add_score_extensions, add_word_extension
+from kpx_spacy.pipeline.extensions import (
+    add_score_extensions,
+    add_span_extension,
+    add_word_extension,
+)
 
 _ENGINE_DEFAULTS = {"adapter": None, "device": "auto", "precision": "auto"}
 
@@ -18,6 +27,8 @@ with suppress(KpxError):
     add_word_extension("phraseness_pieces")
 with suppress(KpxError):
     add_score_extensions("keyness")
+with suppress(KpxError):
+    add_span_extension("chunks_confidence")
 
 
 @Language.factory(
@@ -29,6 +40,7 @@ with suppress(KpxError):
         "measure": "npmi",
         "direction": "both",
         "subphrases": "none",
+        "spans_key": None,
         "attr": "phraseness",
         **_ENGINE_DEFAULTS,
     },
@@ -41,6 +53,7 @@ def make_phraseness(
     measure: str,
     direction: str,
     subphrases: str,
+    spans_key: str | None,
     attr: str,
     adapter: str | None,
     device: str,
@@ -55,6 +68,7 @@ def make_phraseness(
         model=model or default_model(nlp.lang),
         phraseness=Phraseness(measure, direction, subphrases),
         max_words=max_words,
+        spans_key=spans_key,
         attr=attr,
         adapter=adapter,
         device=device,
@@ -102,6 +116,63 @@ def make_keyness(
         keyness=Keyness(measure),
         max_words=max_words,
         attr=attr,
+        adapter=adapter,
+        device=device,
+        precision=precision,
+    )
+
+
+def score_chunks(
+    examples: Iterable[Example], *, spans_key: str = "chunks", **cfg: Any
+) -> dict[str, Any]:
+    """Precision, recall and F-score of exact spans, whatever their labels."""
+    return Scorer.score_spans(
+        examples,
+        f"spans_{spans_key}",
+        getter=lambda doc, _: doc.spans.get(spans_key, []),
+        has_annotation=lambda doc: spans_key in doc.spans,
+        labeled=False,
+        allow_overlap=True,
+    )
+
+
+@registry.scorers("kpx.chunk_scorer.v1")
+def make_chunk_scorer() -> Callable:
+    return score_chunks
+
+
+@Language.factory(
+    "mlm_chunker",
+    assigns=["doc.spans", "span._.chunks_confidence"],
+    default_config={
+        "model": None,
+        "spans_key": "chunks",
+        "threshold": None,
+        "scorer": {"@scorers": "kpx.chunk_scorer.v1"},
+        **_ENGINE_DEFAULTS,
+    },
+    default_score_weights={"spans_chunks_f": 1.0, "spans_chunks_p": 0.0, "spans_chunks_r": 0.0},
+)
+def make_chunker(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    spans_key: str,
+    threshold: float | None,
+    scorer: Callable | None,
+    adapter: str | None,
+    device: str,
+    precision: str,
+) -> Pipe:
+    from kpx_spacy.pipeline.chunker import Chunker
+
+    return Chunker(
+        nlp,
+        name,
+        model=model or default_model(nlp.lang),
+        spans_key=spans_key,
+        threshold=threshold,
+        scorer=scorer,
         adapter=adapter,
         device=device,
         precision=precision,

@@ -47,9 +47,9 @@ class KeynessScorer(MaskedModelPipe):
         super().initialize()
 
     def annotate(self, batch: DocWords) -> None:
-        lengths = range(1, self.max_words + 1)
+        spans = batch.all_spans(range(1, self.max_words + 1))
         foreground, background = (
-            self.prober(batch, role).span_evidence(self.keyness, lengths) for role in self.models
+            self.prober(batch, role).span_evidence(self.keyness, spans) for role in self.models
         )
-        scores = {n: self.keyness.score(foreground[n], background[n], n) for n in lengths}
-        batch.store_scores(str(self.attr), scores)
+        scores = {n: self.keyness.score(foreground[n], background[n], n) for n in spans}
+        batch.store_scores(str(self.attr), spans, scores)

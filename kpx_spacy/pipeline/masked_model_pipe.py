@@ -34,6 +34,7 @@ class MaskedModelPipe(Pipe):
     """
 
     attr: str | None = None
+    attr_setting = "attr"
     reads_inner_words = True
 
     def __init__(
@@ -60,13 +61,13 @@ class MaskedModelPipe(Pipe):
 
     def claim_attr(self, attr: str) -> None:
         """Take an extension name that no other component of the pipeline writes."""
-        if not attr.isidentifier():
+        if self.attr_setting == "attr" and not attr.isidentifier():
             raise KpxError(f'The setting "attr" must be a Python name, not {attr!r}.')
         for name, other in self.nlp.components:
             if isinstance(other, MaskedModelPipe) and other.attr == attr and name != self.name:
                 raise KpxError(
                     f"The component {name!r} already sets the extension {attr!r}. "
-                    'Give this one another name with the setting "attr".'
+                    f'Give this one another name with the setting "{self.attr_setting}".'
                 )
         self.attr = attr
 

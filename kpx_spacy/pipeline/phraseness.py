@@ -14,7 +14,7 @@ from kpx_spacy.pipeline.probing import DocWords
 
 
 class PhrasenessScorer(MaskedModelPipe):
-    """Scores every span of 2 to `max_words` words within a sentence."""
+    """Scores every span of 2 to `max_words` words within a sentence, or those of a span group."""
 
     def __init__(
         self,
@@ -24,12 +24,13 @@ class PhrasenessScorer(MaskedModelPipe):
         model: str,
         phraseness: Phraseness,
         max_words: int,
+        spans_key: str | None,
         attr: str,
         **engine_settings: Any,
     ) -> None:
         super().__init__(nlp, name, {"model": model}, **engine_settings)
         check_range("max_words", max_words, 2, MAX_WINDOW)
-        self.phraseness, self.max_words = phraseness, max_words
+        self.phraseness, self.max_words, self.spans_key = phraseness, max_words, spans_key
         self.reads_inner_words = phraseness.measure not in BOUNDARY_MEASURES
         self.claim_attr(attr)
         add_score_extensions(attr)
@@ -37,9 +38,14 @@ class PhrasenessScorer(MaskedModelPipe):
 
     def annotate(self, batch: DocWords) -> None:
         prober = self.prober(batch)
-        evidence = prober.span_evidence(self.phraseness, range(2, self.max_words + 1))
+        lengths = range(2, self.max_words + 1)
+        if self.spans_key is None:
+            spans = batch.all_spans(lengths)
+        else:
+            spans = batch.spans_in_group(self.spans_key, lengths)
+        evidence = prober.span_evidence(self.phraseness, spans)
         scores = {length: self.phraseness.score(evidence[length], length) for length in evidence}
-        batch.store_scores(str(self.attr), scores)
+        batch.store_scores(str(self.attr), spans, scores)
         pieces = prober.pieces()
         for doc, words, first in zip(batch.docs, batch.words, batch.doc_bounds, strict=False):
             own = pieces[first : first + len(words)]

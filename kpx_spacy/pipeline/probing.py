@@ -17,6 +17,9 @@ from kpx_spacy.mlm.probes import KnownProbes, first_words, shift, whole_windows
 from kpx_spacy.pipeline.extensions import store_values
 from kpx_spacy.pipeline.sentences import Words, read_words
 
+SpanStarts = dict[int, np.ndarray]
+"""For each length, the first words of some spans."""
+
 # Beside the Doc rather than in it: these are working values, and should not be serialised.
 _known: WeakKeyDictionary[Doc, dict[tuple[ModelIdentity, bytes], KnownProbes]] = WeakKeyDictionary()
 
@@ -28,16 +31,34 @@ class DocWords:
         self.docs = docs
         self.words = [read_words(doc) for doc in docs]
         self.doc_bounds = running_total([len(words) for words in self.words])
+        self.n_words = int(self.doc_bounds[-1])
         self.sentence = np.cumsum(np.concatenate([w.starts_sentence for w in self.words]))
 
-    def span_starts(self, length: int) -> np.ndarray:
-        """The first word of every span of `length` words within one sentence."""
-        last = self.sentence[length - 1 :]
-        return np.flatnonzero(self.sentence[: len(last)] == last)
+    def all_spans(self, lengths: range) -> SpanStarts:
+        """Every span of these lengths within one sentence."""
+        sentence = self.sentence
+        return {
+            length: np.flatnonzero(
+                sentence[: len(sentence[length - 1 :])] == sentence[length - 1 :]
+            )
+            for length in lengths
+        }
 
-    def store_scores(self, attr: str, scores: dict[int, np.ndarray]) -> None:
-        """Put scores on the Docs: for each length, one for each of `span_starts`. NaN is none."""
-        starts = np.concatenate([self.span_starts(length) for length in scores])
+    def spans_in_group(self, spans_key: str, lengths: range) -> SpanStarts:
+        """Those of `all_spans` that are in `doc.spans[spans_key]`."""
+        parts = []
+        for doc, words, offset in zip(self.docs, self.words, self.doc_bounds, strict=False):
+            bounds = np.array([(span.start, span.end) for span in doc.spans.get(spans_key, ())])
+            parts.append(np.searchsorted(words.token, bounds.reshape(-1, 2)) + offset)
+        start, end = np.concatenate(parts).T
+        return {
+            length: np.intersect1d(starts, start[end - start == length])
+            for length, starts in self.all_spans(lengths).items()
+        }
+
+    def store_scores(self, attr: str, spans: SpanStarts, scores: dict[int, np.ndarray]) -> None:
+        """Put the spans' scores on the Docs. NaN is none."""
+        starts = np.concatenate([spans[length] for length in scores])
         lengths = np.repeat(list(scores), [len(values) for values in scores.values()])
         values = np.concatenate(list(scores.values()))
         kept = np.isfinite(values)
@@ -83,18 +104,21 @@ class DocProber:
             np.concatenate(list(shifted)), np.concatenate([k.log_probs for k in self._per_doc])
         )
 
-    def span_evidence(self, measure: Phraseness | Keyness, lengths: range) -> dict[int, Evidence]:
-        """For each length, the evidence of every span. Scored in one go, so batches are full."""
-        span_starts = self._batch.span_starts
-        sizes = {size for length in lengths for _, size in measure.stretches(length)}
-        probes = [layout_probes(measure.layout(size), span_starts(size)).ravel() for size in sizes]
-        self._learn(np.concatenate(probes))
+    def span_evidence(
+        self, measure: Phraseness | Keyness, starts: SpanStarts
+    ) -> dict[int, Evidence]:
+        """For each length, the evidence of its spans. Scored in one go, so batches are full."""
+        needed: dict[int, np.ndarray] = {}
+        for length, own in starts.items():
+            for offset, size in measure.stretches(length):
+                needed.setdefault(size, np.zeros(self._batch.n_words, bool))[own + offset] = True
+        probes = [layout_probes(measure.layout(n), np.flatnonzero(needed[n])) for n in needed]
+        self._learn(np.concatenate(probes, axis=None))
 
-        def evidence(starts: np.ndarray, offset: int, size: int) -> np.ndarray:
-            layout = measure.layout(size)
-            return read_evidence(layout, starts + offset, self.alignment, self.log_probs)
+        def evidence(own: np.ndarray, offset: int, size: int) -> np.ndarray:
+            return read_evidence(measure.layout(size), own + offset, self.alignment, self.log_probs)
 
-        return {length: partial(evidence, span_starts(length)) for length in lengths}
+        return {length: partial(evidence, own) for length, own in starts.items()}
 
     def pieces(self) -> list[list[str]]:
         """Each word's pieces, as the model's vocabulary spells them."""

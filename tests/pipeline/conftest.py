@@ -1,7 +1,7 @@
 import pytest
 import spacy
 
-COMPONENTS = ["mlm_phraseness", "mlm_keyness", "mlm_chunker"]
+from tests.pipeline.results import COMPONENTS
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +27,9 @@ def pipeline(tiny_model):
         return nlp
 
     return build
+
+
+@pytest.fixture(scope="session")
+def nlp(pipeline):
+    """All three components. Tests that change a pipeline build their own."""
+    return pipeline()

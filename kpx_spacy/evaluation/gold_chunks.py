@@ -1,0 +1,62 @@
+"""Sentences with their multiword expressions marked, to fit and judge a chunker by."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import srsly
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from kpx_spacy.mlm.chunking.candidates import Candidates, best_without_overlap
+from kpx_spacy.pipeline.probing import DocWords
+
+
+class ChunkScore(NamedTuple):
+    f1: float
+    precision: float
+    recall: float
+    threshold: float
+
+
+def read_gold_sentences(path: Path, vocab: Vocab, *, seed: int = 0) -> list[Doc]:
+    """A Doc for each sentence, shuffled, with its contiguous expressions in `spans["chunks"]`.
+
+    Each line of the file has `words`, `spaces` and `mwes`, whose `tokens` are indices of words.
+    """
+    docs = []
+    for record in srsly.read_jsonl(path):
+        words = record["words"]
+        starts = [index == 0 for index in range(len(words))]
+        doc = Doc(vocab, words=words, spaces=record["spaces"], sent_starts=list(starts))
+        expressions = (sorted(expression["tokens"]) for expression in record["mwes"])
+        doc.spans["chunks"] = [
+            doc[tokens[0] : tokens[-1] + 1]
+            for tokens in expressions
+            if 1 < len(tokens) == tokens[-1] - tokens[0] + 1
+        ]
+        docs.append(doc)
+    return [docs[index] for index in np.random.default_rng(seed).permutation(len(docs))]
+
+
+def is_gold(spans: Candidates, batch: DocWords) -> np.ndarray:
+    gold = batch.spans_in_group("chunks", range(2, int(spans.length.max(initial=2)) + 1))
+    found = [(spans.length == n) & np.isin(spans.first, starts) for n, starts in gold.items()]
+    return np.any(found, axis=0)
+
+
+def count_gold(docs: Sequence[Doc]) -> int:
+    return sum(len({(span.start, span.end) for span in doc.spans["chunks"]}) for doc in docs)
+
+
+def at_best_threshold(spans: Candidates, scores: np.ndarray, batch: DocWords) -> ChunkScore:
+    """The best exact-span micro F1 that any threshold on these scores gives."""
+    chosen = best_without_overlap(spans, scores, -np.inf)
+    n_right, n_found = np.cumsum(is_gold(spans, batch)[chosen]), np.arange(1, len(chosen) + 1)
+    n_gold = count_gold(batch.docs)
+    f1 = 2 * n_right / (n_found + n_gold)
+    best = f1.argmax()
+    return ChunkScore(
+        f1[best], n_right[best] / n_found[best], n_right[best] / n_gold, scores[chosen[best]]
+    )

@@ -1,0 +1,74 @@
+"""The `mlm_chunker` component."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Span, SpanGroup
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.mlm.alignment import Alignment
+from kpx_spacy.mlm.chunking.candidates import Candidates, best_without_overlap, find_candidates
+from kpx_spacy.mlm.chunking.cascade import confidences, read_weights
+from kpx_spacy.mlm.chunking.words import WordFacts, fold
+from kpx_spacy.pipeline.extensions import add_span_extension, store_values
+from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
+from kpx_spacy.pipeline.probing import DocWords
+
+LABEL = "CHUNK"
+
+
+class Chunker(MaskedModelPipe):
+    """Puts multiword units that do not overlap into `doc.spans[spans_key]`."""
+
+    reads_inner_words = False
+    attr_setting = "spans_key"
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        model: str,
+        spans_key: str,
+        threshold: float | None,
+        scorer: Callable | None,
+        **engine_settings: Any,
+    ) -> None:
+        super().__init__(nlp, name, {"model": model}, **engine_settings)
+        self.weights = read_weights()
+        self.threshold = self.weights.threshold if threshold is None else threshold
+        if not 0 <= self.threshold <= 1:
+            raise KpxError(f"threshold is a probability from 0 to 1, not {threshold}.")
+        self.spans_key, self.scorer = spans_key, scorer
+        self.cfg = {"spans_key": spans_key}  # `Pipe.score` passes this to the scorer
+        self.claim_attr(f"{spans_key}_confidence")
+        add_span_extension(str(self.attr))
+
+    def annotate(self, batch: DocWords) -> None:
+        prober = self.prober(batch)
+        spans = read_candidates(batch, prober.alignment, self.nlp)
+        scores = confidences(spans, prober.log_probs, self.weights)
+        chosen = best_without_overlap(spans, scores, self.threshold)
+        found = batch.by_doc(spans.first[chosen], spans.length[chosen], scores[chosen])
+        for doc, words, first, last, own in found:
+            bounds = zip(words.token[first].tolist(), (words.token[last] + 1).tolist(), strict=True)
+            doc.spans[self.spans_key] = SpanGroup(
+                doc,
+                name=self.spans_key,
+                attrs={"scores": own},
+                spans=[Span(doc, start, end, LABEL) for start, end in bounds],
+            )
+            store_values(doc, str(self.attr), words.start_char[first], words.end_char[last], own)
+
+
+def read_candidates(batch: DocWords, alignment: Alignment, nlp: Language) -> Candidates:
+    text, space_after, starts_sentence = (
+        np.concatenate([getattr(words, name) for words in batch.words])
+        for name in ("text", "space_after", "starts_sentence")
+    )
+    stop_words = set(map(fold, nlp.Defaults.stop_words))
+    return find_candidates(
+        WordFacts.read(text, space_after, starts_sentence, alignment, nlp.lang, stop_words)
+    )
