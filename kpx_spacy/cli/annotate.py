@@ -1,0 +1,63 @@
+"""`kpx annotate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kpx_spacy.cli import options
+from kpx_spacy.cli.options import option
+
+OUTPUT = "Output"
+
+
+def annotate(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Files or folders. - or none reads standard input.", metavar="FILE..."),
+    ] = None,
+    format: Annotated[
+        str | None,
+        option(
+            "jsonl, html, conllu, spacy or text. Follows the suffix of --out; "
+            "else text in a terminal and jsonl in a pipe.",
+            OUTPUT,
+        ),
+    ] = None,
+    out: Annotated[Path | None, option("A file, in place of standard output.", OUTPUT)] = None,
+    threshold: Annotated[
+        float | None, option("The lowest confidence of a chunk. Higher gives fewer.", OUTPUT)
+    ] = None,
+    all_spans: Annotated[
+        bool,
+        option("Also score every span of 2 to 6 words. Ten times slower.", OUTPUT, "--all-spans"),
+    ] = False,
+    lang: options.Lang = None,
+    pipeline: options.Pipeline = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
+    skip_bad: options.SkipBad = False,
+    model: options.Model = None,
+    adapter: options.Adapter = None,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Mark the idioms and other multiword units in single documents."""
+    from kpx_spacy.report.annotated.job import annotate_files
+
+    annotate_files(
+        files or [],
+        format=format,
+        out=out,
+        threshold=threshold,
+        all_spans=all_spans,
+        lang=lang,
+        pipeline=pipeline,
+        text_column=text_column,
+        encoding=encoding,
+        skip_bad=skip_bad,
+        model=model,
+        adapter=adapter,
+        device=device,
+        precision=precision,
+    )

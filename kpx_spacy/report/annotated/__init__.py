@@ -1,0 +1,1 @@
+"""Single documents with their chunks and scores, in the formats of `kpx annotate`."""

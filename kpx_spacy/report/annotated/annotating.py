@@ -1,0 +1,86 @@
+"""From documents to Docs that hold chunks and phraseness."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, cast
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from kpx_spacy.corpus.documents import Document
+from kpx_spacy.errors import KpxError
+from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
+
+log = logging.getLogger(__name__)
+
+GENERATOR = "kpx annotate"
+"""Every output names this, so that a later run can tell its own files from the user's."""
+
+_BATCH_SIZE = 32
+_LONG_TEXT_CHARACTERS = 10_000
+
+
+class Chunk(NamedTuple):
+    span: Span
+    confidence: float
+    phraseness: float | None
+
+
+def add_components(
+    nlp: Language, *, threshold: float | None = None, all_spans: bool = False, **engine: Any
+) -> None:
+    """Add the chunker, and phraseness for its chunks or for every span, in place of saved ones."""
+    if not nlp.pipeline:
+        # The limit guards a parser's memory; ours grows only with the text.
+        nlp.max_length = sys.maxsize
+    settings: dict[str, dict[str, Any]] = {
+        "mlm_chunker": {"threshold": threshold},
+        "mlm_phraseness": {"spans_key": None if all_spans else "chunks"},
+    }
+    for name, pipe in nlp.components:
+        if nlp.get_pipe_meta(name).factory in settings:
+            nlp.remove_pipe(name)
+            saved = cast(MaskedModelPipe, pipe).models["model"]
+            engine["model"] = engine.get("model") or saved.source
+            engine["adapter"] = engine.get("adapter") or saved.settings["adapter"]
+    for name, own in settings.items():
+        nlp.add_pipe(name, config=own | engine)
+
+
+def annotate_documents(documents: Iterable[Document], nlp: Language) -> Iterator[Doc]:
+    """A Doc for each document, with its `id` and `meta` in `user_data`."""
+    return nlp.pipe((_to_doc(document, nlp) for document in documents), batch_size=_BATCH_SIZE)
+
+
+def chunks_of(doc: Doc) -> list[Chunk]:
+    return [
+        Chunk(span, span._.chunks_confidence, span._.phraseness) for span in doc.spans["chunks"]
+    ]
+
+
+def stretches_of(doc: Doc) -> Iterator[tuple[str, Chunk | None]]:
+    """The whole text in order, cut at the chunks."""
+    text, done = doc.text, 0
+    for chunk in chunks_of(doc):
+        yield text[done : chunk.span.start_char], None
+        yield chunk.span.text, chunk
+        done = chunk.span.end_char
+    yield text[done:], None
+
+
+def _to_doc(document: Document, nlp: Language) -> Doc:
+    content = document.content
+    if not isinstance(content, str):
+        doc = Doc(nlp.vocab).from_bytes(content.to_bytes())
+    elif len(content) > nlp.max_length:
+        raise KpxError(
+            f"{document.id} has {len(content):,} characters, more than a trained pipeline takes "
+            f"at once ({nlp.max_length:,}). Split it, or leave out --pipeline."
+        )
+    else:
+        doc = nlp.make_doc(content)
+    if len(doc.text) > _LONG_TEXT_CHARACTERS:
+        log.info("Annotating %s (%s tokens).", document.id, f"{len(doc):,}")
+    doc.user_data |= {"generator": GENERATOR, "id": document.id, "meta": document.meta}
+    return doc

@@ -1,0 +1,66 @@
+"""CoNLL-U, with the chunks in the MISC column."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import conllu
+from spacy.tokens import Doc, Token
+
+from kpx_spacy.pipeline.sentences import read_words
+from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of
+
+
+def write(docs: Iterable[Doc]) -> Iterator[str]:
+    comments = {"generator": GENERATOR}
+    for doc in docs:
+        words, marks = read_words(doc), _chunk_marks(doc)
+        if not len(words):
+            continue
+        name = _one_line(doc.user_data["id"])
+        comments["newdoc id"] = name
+        for key, value in doc.user_data["meta"].items():
+            comments[f"meta::{_one_line(key).replace('=', '_')}"] = _one_line(value)
+        for number, sentence in enumerate(words.sentence_slices(), start=1):
+            tokens = words.token[sentence].tolist()
+            ids = {token: place for place, token in enumerate(tokens, start=1)}
+            rows = [
+                _row(doc[token], ids, space_after, marks.get(token, {}))
+                for token, space_after in zip(tokens, words.space_after[sentence], strict=True)
+            ]
+            comments["sent_id"] = f"{name.replace(' ', '_')}-{number}"
+            comments["text"] = _one_line(doc[tokens[0] : tokens[-1] + 1].text)
+            yield conllu.TokenList(rows, conllu.Metadata(comments)).serialize()
+            comments = {}
+
+
+def _chunk_marks(doc: Doc) -> dict[int, dict[str, str]]:
+    marks = {}
+    for span, confidence, phraseness in chunks_of(doc):
+        marks.update({token.i: {"Chunk": "I"} for token in span})
+        marks[span.start] = {"Chunk": "B", "ChunkConfidence": f"{confidence:.3f}"}
+        if phraseness is not None:
+            marks[span.start]["Phraseness"] = f"{phraseness:.6f}"
+    return marks
+
+
+def _row(token: Token, ids: dict[int, int], space_after: bool, marks: dict[str, str]) -> Any:
+    # A blank line can cut a parsed sentence in two. A word whose head is cut off has none.
+    head = 0 if token.head == token else ids.get(token.head.i)
+    is_attached = bool(token.dep_) and head is not None
+    spacing = {} if space_after else {"SpaceAfter": "No"}
+    return conllu.Token(
+        id=ids[token.i],
+        form=_one_line(token.text),
+        lemma=_one_line(token.lemma_) or None,
+        upos=token.pos_ or None,
+        xpos=token.tag_ or None,
+        feats=str(token.morph) or None,
+        head=head if is_attached else None,
+        deprel=("root" if head == 0 else token.dep_) if is_attached else None,
+        deps=None,
+        misc=marks | spacing | {"TokenRange": f"{token.idx}:{token.idx + len(token)}"},
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

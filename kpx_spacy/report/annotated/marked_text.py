@@ -1,0 +1,32 @@
+"""The text with its chunks in brackets, for a terminal."""
+
+from collections.abc import Iterable, Iterator
+
+import typer
+from spacy.tokens import Doc
+
+from kpx_spacy.report.annotated.annotating import stretches_of
+
+# A terminal would obey these, and the text is the user's data.
+_CONTROLS = {
+    code: "\N{REPLACEMENT CHARACTER}"
+    for code in (*range(0x20), *range(0x7F, 0xA0))
+    if chr(code) not in "\n\t"
+}
+
+
+def write(docs: Iterable[Doc], *, colour: bool = False) -> Iterator[str]:
+    def styled(text: str, fg: str | None = None) -> str:
+        return typer.style(_printable(text), fg, bold=True) if colour else _printable(text)
+
+    for number, doc in enumerate(docs):
+        yield "\n" * bool(number) + styled(doc.user_data["id"]) + "\n"
+        parts = (
+            styled(f"[{text}]", fg="cyan") if chunk else _printable(text)
+            for text, chunk in stretches_of(doc)
+        )
+        yield "".join(parts).rstrip("\n") + "\n"
+
+
+def _printable(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)

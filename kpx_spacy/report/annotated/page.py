@@ -1,0 +1,20 @@
+"""One page that needs no network and no script, with the chunks marked in the text."""
+
+from collections.abc import Iterable, Iterator
+
+import jinja2
+from spacy.tokens import Doc
+
+from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, stretches_of
+
+
+def write(docs: Iterable[Doc]) -> Iterator[str]:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(str(__package__), ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    return environment.get_template("page.html").generate(
+        docs=docs, generator=GENERATOR, chunks_of=chunks_of, stretches_of=stretches_of
+    )
