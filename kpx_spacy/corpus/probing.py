@@ -68,7 +68,9 @@ class CorpusProber:
         requests = [(layout, text.words(starts)) for layout, starts in requests]
         probes = whole_windows(np.concatenate([layout_probes(*r).ravel() for r in requests]))
         known = self._known(shard.number)
-        missing = probes[known.lacks(mix(*text.addresses(probes)))]
+        # Where repeated sentences are kept, their probes share one address.
+        keys, first = np.unique(mix(*text.addresses(probes)), return_index=True)
+        missing = probes[np.sort(first[known.lacks(keys)])]
         # A part takes some seconds on any device, which is all that a killed run loses.
         n_parts = -(-len(missing) // self.engine.token_budget)
         parts = []

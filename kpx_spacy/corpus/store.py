@@ -13,7 +13,7 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -57,10 +57,12 @@ class Store:
         folder.mkdir(parents=True)
         return folder
 
-    def finish_run(self, run: dict[str, Any], writers: dict[str, Callable[[Path], None]]) -> None:
-        """Write the outputs, make `run` the latest, and delete what only earlier runs needed."""
+    def write_outputs(
+        self, names: Sequence[str], writers: dict[str, Callable[[Path], None]]
+    ) -> None:
+        """Write those of `names` that have a writer, and delete our earlier ones of the rest."""
         hashes = self._manifest["outputs"]
-        for name in OUTPUTS:
+        for name in names:
             path = self.out / name
             if path.exists() and name in hashes and _hash(path) not in hashes[name]:
                 self._set_aside(path)
@@ -73,6 +75,10 @@ class Store:
             elif name in hashes:
                 path.unlink(missing_ok=True)
                 del hashes[name]
+
+    def finish_run(self, run: dict[str, Any], writers: dict[str, Callable[[Path], None]]) -> None:
+        """Write the outputs, make `run` the latest, and delete what only earlier runs needed."""
+        self.write_outputs(OUTPUTS, writers)
         self._manifest["run"] = run
         _write_manifest(self.folder, self._manifest)
         needed = {name for name, _ in run["shards"] + run["background_shards"]}
@@ -91,14 +97,14 @@ class Store:
 
 
 @contextmanager
-def open_store(out: Path) -> Iterator[Store]:
+def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
     """Create or reopen the store of an output folder, for one run at a time."""
     folder = out / "store"
     if out.exists() and not out.is_dir():
         raise KpxError(f"{out} is a file. Name a folder for the results.")
     is_new = not folder.exists()
     ours = {} if is_new else read_manifest(out)["outputs"]
-    for name in OUTPUTS:
+    for name in outputs:
         if (out / name).exists() and name not in ours:
             raise KpxError(f"We did not write {out / name}. Move it, or name another folder.")
     if is_new:
