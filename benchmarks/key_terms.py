@@ -81,8 +81,12 @@ def compare(args: argparse.Namespace, work: Path) -> None:
         show(f"`ngram`, `{TAGGER}`", tagged)
     if args.foreground_model:
         models = {"foreground_model": args.foreground_model, "max_contexts": args.contexts}
-        # The thesis's measure is costly, so it gets fewer candidates; see the docs.
-        show("`thesis-ideal`", rank(args.domains[-1:], keyness="thesis-ideal", **models))
+        # Scoring every n-gram on two models would take most of an hour on a CPU.
+        fewer = {"min_count": 5, "max_words": 3}
+        show("Default, no tagger, fewer candidates", rank(args.domains[-1:], **fewer))
+        for measure in ("thesis-ideal", "ideal"):
+            tables = rank(args.domains[-1:], keyness=measure, **models, **fewer)
+            show(f"`{measure}`, fewer candidates", tables)
 
 
 def without_model(table: pd.DataFrame) -> pd.DataFrame:

@@ -82,7 +82,7 @@ def rank_keyphrases(job: Job) -> RankedList:
         passing(
             table.index.to_numpy(),
             table["score"].notna(),
-            "The model knows none of the candidates' words. Choose one for the language with --model."
+            "The model knows none of the candidates' words. Choose another with --model."
             if measure in MODEL_MEASURES
             else "The frequency list counts nothing of these lengths. Lower --min-words.",
         )
