@@ -92,6 +92,11 @@ class CorpusProber:
         starts = text.words(found.start)
         return any_between(text.alignment.n_pieces > 1, starts, starts + found.end - found.start)
 
+    def end_word_pieces(self, found: Occurrences) -> np.ndarray:
+        """The model's number of pieces for each occurrence's first and last word."""
+        text = AlignedSentences(found.shard, found.start, self.engine)
+        return text.alignment.n_pieces[text.words(np.stack([found.start, found.end - 1], axis=1))]
+
     def _score(self, text: AlignedSentences, probes: np.ndarray, shard_number: int) -> pa.Table:
         sentence, probe = text.addresses(probes)
         log_prob = self.engine.log_probs(text.alignment, probes)

@@ -60,11 +60,13 @@ class Types:
             yield Occurrences(shard, *rows.T.astype(np.int64))
 
     def mean(self, feature: Feature, ids: np.ndarray) -> np.ndarray:
-        """A feature's mean over the distinct occurrences of each of `ids`."""
-        sums = np.zeros(len(self))
+        """A feature's mean over the distinct occurrences of each of `ids`. It may have columns."""
+        sums = np.zeros(0)
         for found in self.occurrences(ids):
-            np.add.at(sums, found.type, feature(found).astype(np.float64))
-        return sums[ids] / self.table["distinct"].to_numpy()[ids]
+            values = feature(found).astype(np.float64)
+            sums = sums if len(sums) else np.zeros((len(self), *values.shape[1:]))
+            np.add.at(sums, found.type, values)
+        return (sums[ids].T / self.table["distinct"].to_numpy()[ids]).T
 
     def tally(
         self, feature: Feature, ids: np.ndarray, *, top: int = 1, with_repeats: bool = False

@@ -30,6 +30,19 @@ def npmi(log_cond: np.ndarray, log_prior: np.ndarray, *, floor: float = 0.0) -> 
     return pmi(log_cond, log_prior) / np.where(surprisal == 0, 1.0, surprisal)
 
 
+def cohesion(
+    log_cond: np.ndarray, log_prior: np.ndarray, n_words: np.ndarray, n_pieces: np.ndarray
+) -> np.ndarray:
+    """How far the rest of a phrase settles one of its words, from 0 to 1.
+
+    Like `npmi`, it sets the bits gained against the bits still missing. Those are taken per piece,
+    since a split word is never guessed whole. Each further word of the phrase adds one, since
+    masking more words lowers any prior.
+    """
+    gained = np.maximum(pmi(log_cond, log_prior), 0)
+    return gained / (gained - 2 * log_cond / n_pieces + n_words - 1)
+
+
 BOUNDARY_MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "npmi": npmi,
     "pmi": pmi,

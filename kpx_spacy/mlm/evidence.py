@@ -41,6 +41,17 @@ def boundary_layout(words: Sequence[int], direction: str = "both") -> Layout:
     return {"both": left + right, "left_to_right": left, "right_to_left": right}[direction]
 
 
+def end_words_layout(length: int) -> Layout:
+    """Like `boundary_layout`, but cond sees the whole rest of the span, not just the other end."""
+    whole, last = tuple(range(length)), length - 1
+    return (
+        Probe((0,), 0, given=last),
+        Probe(whole, 0),
+        Probe((last,), last, given=0),
+        Probe(whole, last),
+    )
+
+
 def frame_layout(left: Sequence[int], right: Sequence[int]) -> Layout:
     """The left part's words with the right part visible and masked, then the other way round."""
     both = (*left, *right)

@@ -26,7 +26,7 @@ def varied(*phrases, times=6, seed=0):
     """Sentences that hold each phrase `times` times, between words drawn at random."""
     rng = random.Random(seed)
     return [
-        " ".join(["So", *rng.sample(FILLER, 3), phrase, *rng.sample(FILLER, 3)]) + "."
+        " ".join([*rng.sample(FILLER, 3), phrase, *rng.sample(FILLER, 3)]) + "."
         for phrase in phrases
         for _ in range(times)
     ]

@@ -4,6 +4,7 @@ from kpx_spacy.corpus.filters import candidate_table, minimum_count, passing
 from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.phrases.named_measures import COUNT_MEASURES, count_scores, model_scores
+from kpx_spacy.corpus.phrases.units import unit_scores
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.mlm.evidence import PHRASENESS_MEASURES, Phraseness
@@ -39,8 +40,10 @@ def rank_phrases(job: Job) -> RankedList:
     ids = table.index.to_numpy()
     if measure in COUNT_MEASURES:
         scores = count_scores(ngrams, ids, measure)
+    elif measure == DEFAULT_MEASURE:
+        scores = unit_scores(job, ngrams, table)
     else:
-        scores = model_scores(job, ngrams, ids, "npmi" if measure == DEFAULT_MEASURE else measure)
+        scores = model_scores(job, ngrams, ids, measure)
     ids = passing(
         scores.index.to_numpy(),
         scores["score"].notna(),

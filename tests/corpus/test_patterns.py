@@ -1,0 +1,73 @@
+import math
+import random
+
+import pytest
+import spacy
+
+from kpx_spacy import KpxError
+from tests.corpus.texts import FILLER, varied
+from tests.oracle import Oracle
+
+
+def framed(template, times=8):
+    rng = random.Random(template)
+    fillers = (" ".join(rng.sample(FILLER, 1 + number % 2)) for number in range(times))
+    return [varied(template.format(f), times=1, seed=rng.random())[0] for f in fillers]
+
+
+@pytest.fixture
+def patterns(rank):
+    def run(corpus, **settings):
+        return rank(corpus, **{"lists": ["patterns"], "min_count": 5} | settings)
+
+    return run
+
+
+def test_frames_are_pooled_over_fillers_and_completed(patterns):
+    results = patterns(framed("not only {} but also") + framed("aged about {} years", 7))
+    table = results.patterns.set_index("phrase")
+    assert table["frequency"].to_dict() == {"not only _ but also _": 8, "aged about _ years": 7}
+    assert len(results.kwic("aged about _ years")) == 7
+
+
+def test_fillers_and_their_variety(patterns):
+    ages = ["91", "84", "91", "77", "60", "91"]
+    texts = [varied(f"aged {age} years", times=1, seed=n)[0] for n, age in enumerate(ages)]
+    row = patterns(texts).patterns.iloc[0]
+    assert row[["phrase", "variety"]].tolist() == ["aged _ years", 4]
+    assert row["fillers"] == "91 (3) | 84 (1) | 77 (1) | 60 (1)"
+
+
+def test_a_fixed_phrase_is_no_pattern(patterns):
+    with pytest.raises(KpxError, match="No frame with an open slot"):
+        patterns(varied("cats chase dogs"))
+
+
+def test_a_slot_holds_commas_but_no_other_punctuation(patterns):
+    assert len(patterns(framed("neither {}, nor")).patterns) == 1
+    with pytest.raises(KpxError):
+        patterns(framed("neither {}; nor"))
+
+
+def test_shards_do_not_change_the_patterns(patterns, request):
+    texts = framed("neither {} nor", 30)
+    whole = patterns(texts).patterns
+    request.getfixturevalue("small_shards")
+    sharded = patterns(texts).patterns
+    assert sharded[["phrase", "frequency", "fillers"]].equals(
+        whole[["phrase", "frequency", "fillers"]]
+    )
+    assert sharded["last_cond"].tolist() == pytest.approx(whole["last_cond"].tolist(), abs=1e-4)
+
+
+def test_the_model_sees_the_filler_while_the_parts_are_masked(patterns, tiny_model):
+    texts = framed("aged about {} years")
+    row = patterns(texts, max_contexts="all").patterns.iloc[0]
+    cond, prior = [], []
+    for doc in spacy.blank("en").pipe(texts):
+        words, oracle = [token.text for token in doc], Oracle(tiny_model(), doc)
+        aged, years = words.index("aged"), words.index("years")
+        cond.append(oracle.p(years, [years]))
+        prior.append(oracle.p(years, [aged, aged + 1, years]))
+    expected = [math.log2(sum(values) / len(values)) for values in (cond, prior)]
+    assert row[["last_cond", "last_prior"]].tolist() == pytest.approx(expected, abs=1e-3)
