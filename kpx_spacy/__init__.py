@@ -6,18 +6,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kpx_spacy.api import rank_corpus
     from kpx_spacy.corpus.documents import Document
+    from kpx_spacy.corpus.finetuning import finetune_corpus
     from kpx_spacy.corpus.results import Results
     from kpx_spacy.errors import KpxError
+    from kpx_spacy.thesis import thesis_tables
 
 __version__ = "0.1.0"
-__all__ = ["Document", "KpxError", "Results", "rank_corpus"]
+__all__ = ["Document", "KpxError", "Results", "finetune_corpus", "rank_corpus", "thesis_tables"]
 
 # spaCy imports this package for every pipeline, so the public names load on first use.
 _HOMES = {
     "Document": "corpus.documents",
     "KpxError": "errors",
     "Results": "corpus.results",
+    "finetune_corpus": "corpus.finetuning",
     "rank_corpus": "api",
+    "thesis_tables": "thesis",
 }
 
 

@@ -12,6 +12,7 @@ from kpx_spacy.cli.finetune import finetune
 from kpx_spacy.cli.init import demo_corpus, init
 from kpx_spacy.cli.kwic import KWIC_CONTEXT, kwic
 from kpx_spacy.cli.rank import rank
+from kpx_spacy.cli.thesis import thesis
 from kpx_spacy.errors import KpxError
 
 app = typer.Typer(
@@ -21,7 +22,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (rank, kwic, export, annotate, finetune, evaluate, init, demo_corpus):
+for command in (rank, kwic, export, annotate, finetune, thesis, evaluate, init, demo_corpus):
     app.command(context_settings=KWIC_CONTEXT if command is kwic else None)(command)
 
 
