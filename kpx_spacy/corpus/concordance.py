@@ -79,7 +79,7 @@ def context_bounds(
     shard: Shard, start: np.ndarray, end: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each span widened by the whole tokens of its document that lie within `width` characters."""
-    offsets, document = text_offsets(shard), shard.document[start]
+    offsets, document = _text_offsets(shard), shard.document[start]
     left = np.searchsorted(offsets, offsets[start] - width)
     right = np.searchsorted(offsets, offsets[end] + width, side="right") - 1
     return (
@@ -88,7 +88,7 @@ def context_bounds(
     )
 
 
-def text_offsets(shard: Shard) -> np.ndarray:
+def _text_offsets(shard: Shard) -> np.ndarray:
     """The characters before each token, and then those of the whole shard."""
     sizes = np.fromiter(map(len, shard.forms), dtype=np.int64, count=len(shard.forms))
     return running_total(sizes[shard.form] + shard.space_after)

@@ -39,10 +39,18 @@ DESCRIPTIVE = {
 }
 SCORING = {
     "score": "What the list is ranked by",
+    "cohesion": "How much the model needs one end to find the other",
+    "freedom": "How varied the words around it are",
+    "exclusivity": "How far one side predicts the other in the corpus",
+    "at_edge": "How often it stands at a clause's edge",
     "keyness": "How typical of this corpus it is",
     "phraseness": "How strongly the words form a unit",
-    "attraction": "How far above chance the parts meet",
-    "dependence": "What each part tells about the other",
+    "topicality": "How near it is to the corpus's other key words",
+    "spread": "Grows with its neighbours and its documents",
+    "neighbours": "Different words beside it",
+    "model_keyness": "How much likelier the finetuned model finds it",
+    "attraction": "How far one part raises the other's chance",
+    "dependence": "What the model learns of one part from the other",
     "contexts": "Occurrences that the model scored",
     "first_cond": "log2 probability of the first word, with the last one visible",
     "first_prior": "log2 probability of the first word, with the last one masked",
@@ -50,3 +58,13 @@ SCORING = {
     "last_prior": "log2 probability of the last word, with the first one masked",
 }
 MEANINGS = DESCRIPTIVE | SCORING
+
+# What `score` is, by the list's measure.
+SCORES = {
+    "units": "cohesion × freedom, raised by exclusivity and at_edge, lowered after a determiner",
+    "terms": "keyness × topicality × phraseness × spread",
+    "frames": "attraction × dependence × log2 distinct",
+    "pmi": "The bits that an end gains from seeing the other",
+    "npmi": "The bits that an end gains from seeing the other, as a share of the most it could",
+    "pkl": "The bits that an end gains from seeing the other, times its probability",
+}

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from kpx_spacy import Document, rank_corpus
+from kpx_spacy.report.glossary import SCORES
 from kpx_spacy.report.methods import without_folders
 from kpx_spacy.report.page import write_report
 from kpx_spacy.report.page.data import page_data
@@ -86,4 +87,24 @@ def test_dispersion_follows_a_field_or_the_place_in_a_single_text(tmp_path):
 
 def test_a_large_corpus_gets_a_bounded_number_of_lines():
     (quota,) = line_quotas({"phrases": np.full(50_000, 10_000)}, n_words=10**9).values()
-    assert quota.sum() <= 85_000 and quota.min() == 1 and quota[0] >= 100
+    assert quota.sum() <= 130_000 and quota.min() == 1 and quota[0] >= quota[200] >= 30
+
+
+@pytest.mark.parametrize("name", ["keyphrases", "patterns"])
+def test_the_formula_that_is_shown_gives_the_score(results, name):
+    table, formula = results.table(name), SCORES[results.run["lists"][name]["measure"]]
+    factors = table.assign(**{"log2 distinct": np.log2(table["distinct"])})[formula.split(" × ")]
+    is_positive = (factors > 0).all(axis=1)
+    assert is_positive.any()
+    assert np.allclose(factors.prod(axis=1)[is_positive], table["score"][is_positive])
+
+
+def test_a_shard_that_is_dropped_whole_and_rows_from_the_background(tmp_path, monkeypatch):
+    monkeypatch.setattr("kpx_spacy.corpus.tokenising.SHARD_CHARACTERS", 300)
+    text, background = (" ".join(varied(phrase, times=9)) for phrase in ("red tape", "cold feet"))
+    settings = COUNTS | {"lists": ["keyphrases"], "keyness": "llr", "repeats": "drop"}
+    results = rank_corpus([text, text, ""], tmp_path, background=[background], **settings)
+    assert [len(shard) > 0 for shard in results.corpus] == [True, False, False]
+    data = page_data(results)
+    assert len(row_of(data, "red tape")[0]) == len(results.kwic("red _", gap=1)) == 9
+    assert len(row_of(data, "cold")[0]) == len(results.kwic("cold")) == 0

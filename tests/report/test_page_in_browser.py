@@ -158,7 +158,7 @@ def test_50000_rows_with_odd_columns_beside_an_empty_list(visit, results, tmp_pa
     write_report(large, tmp_path / "report.html")
 
     page = visit(tmp_path)
-    assert "best of the 50,010" in page.text_content("#keyphrases [role=status]")
+    assert "keyphrases.tsv has all 50,010" in page.text_content("#keyphrases [role=status]")
     page.check("#keyphrases [name=all]")
     page.click("#keyphrases button[name=novel]")
     assert phrases(page, "keyphrases")[:2] == ["row 49998", "row 49996"]

@@ -1,9 +1,10 @@
 """Keys by which two stretches of text are the same wording, whatever their letter case."""
 
-import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kpx_spacy.corpus.hashing import hash_strings, mix
 from kpx_spacy.corpus.shard import Shard
@@ -13,8 +14,8 @@ Shards = Iterable[Shard]
 
 
 def token_keys(shard: Shard) -> np.ndarray:
-    folded = [unicodedata.normalize("NFC", form).lower() for form in shard.forms]
-    return hash_strings(folded)[shard.form]
+    folded = pc.utf8_lower(pc.utf8_normalize(pa.array(shard.forms, pa.string()), "NFD"))
+    return hash_strings(folded.to_numpy(zero_copy_only=False))[shard.form]
 
 
 def opening_keys(shard: Shard) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.results import Results
-from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, TITLES
+from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES, TITLES
 from kpx_spacy.report.methods import without_folders
 from kpx_spacy.report.page.lines import LineSample, Passages, line_quotas
 from kpx_spacy.report.page.sections import Sections
@@ -44,6 +44,7 @@ def page_data(results: Results) -> dict[str, Any]:
             "title": TITLES[name],
             "total": method["rows"],
             "measure": method.get("measure"),
+            "formula": SCORES.get(method.get("measure"), ""),
             "whyEmpty": without_folders(method.get("why_empty", "")),
             "columns": [_column(column) for _, column in tables[name].items() if _has(column)],
             "lines": samples[name].by_row() if name in samples else [],

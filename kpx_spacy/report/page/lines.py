@@ -14,23 +14,25 @@ from kpx_spacy.report.methods import without_folders
 CONTEXT_CHARACTERS = 70
 _MOST_LINES_OF_A_ROW = 250
 # A small corpus fits into the page whole, so that a line costs only its place.
-_SMALL_CORPUS_WORDS = 1_000_000
-_LINES_OF_SMALL_CORPUS = 250_000
-_LINES_OF_LARGE_CORPUS = 60_000
+_SMALL_CORPUS_WORDS = 2_500_000
+_LINES_OF_SMALL_CORPUS = 200_000
+_LINES_OF_LARGE_CORPUS = 80_000
+# The row at this rank gets half as many lines as the first.
+_HALVING_RANK = 200
 _META_CHARACTERS = 100
 
 
 def line_quotas(frequencies: dict[str, np.ndarray], n_words: int) -> dict[str, np.ndarray]:
-    """How many lines each row gets: at least one, and more the nearer it is to the top."""
+    """How many lines each row gets: one, and a share of the budget that falls with its rank."""
     budget = _LINES_OF_SMALL_CORPUS if n_words <= _SMALL_CORPUS_WORDS else _LINES_OF_LARGE_CORPUS
-    budget += sum(map(len, frequencies.values())) // 2
-    scale = 2.0**16
+    budget += sum(map(len, frequencies.values()))
+    scale = 2.0**24
     while True:
         quotas = {}
         for name, frequency in frequencies.items():
-            share = (scale / np.sqrt(1 + np.arange(len(frequency)))).astype(np.int64)
+            share = (scale / (_HALVING_RANK + np.arange(len(frequency)))).astype(np.int64)
             quotas[name] = np.minimum(frequency, np.clip(share, 1, _MOST_LINES_OF_A_ROW))
-        if scale < 1 or sum(quota.sum() for quota in quotas.values()) <= budget:
+        if sum(quota.sum() for quota in quotas.values()) <= budget:
             return quotas
         scale *= 0.8
 

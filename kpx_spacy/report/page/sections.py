@@ -35,12 +35,15 @@ class Sections:
             bounds = -(-np.arange(n + 1) * self._n_words // n)
             self._unit, self._words = "position in the text", np.diff(bounds)
             self._labels = [f"words {a + 1:,} to {b:,}" for a, b in pairwise(bounds)]
+            self._ends = ["start", "end"]
             return
         section = np.arange(len(sizes))
         if len(sizes) > _MOST_SECTIONS:
             place = running_total(sizes)[:-1] * _MOST_SECTIONS // (self._n_words + 1)
             section = np.unique(place, return_inverse=True)[1]
         self._unit, self._of_document = field or "document", section[part]
+        self._unit += ", in groups" if len(sizes) > _MOST_SECTIONS else ""
+        self._ends = [_span(name, name) for name in names[[0, -1]]]
         self._words = np.bincount(section, sizes).astype(np.int64)
         bounds = running_total(np.bincount(section))
         self._labels = [_span(names[first], names[end - 1]) for first, end in pairwise(bounds)]
@@ -57,7 +60,8 @@ class Sections:
         return np.minimum(before[:-1] * len(self) // self._n_words, len(self) - 1)
 
     def describe(self) -> dict[str, Any]:
-        return {"unit": self._unit, "labels": self._labels, "words": self._words.tolist()}
+        words = self._words.tolist()
+        return {"unit": self._unit, "labels": self._labels, "ends": self._ends, "words": words}
 
 
 def _span(first: str, last: str) -> str:

@@ -38,7 +38,7 @@ class Detail {
     this.node.replaceChildren(
       element("header", {}, phrase, close),
       ...factsOf(list, row),
-      element("div", { class: "pair" }, scoreOf(list, row), dispersionOf(list, row)),
+      scoreAndDispersionOf(list, row),
       element("details", {}, element("summary", {}, "All counts and measures"), figuresOf(list, row, described)),
       concordanceOf(list, row),
     );
@@ -68,12 +68,12 @@ function figuresOf(list, row, columns) {
       {},
       element("th", { scope: "row" }, name),
       element("td", { class: "number" }, list.shown(name, row)),
-      element("td", {}, meaning),
+      element("td", {}, (name === "score" && list.formula) || meaning),
     );
   return element("table", { class: "figures" }, columns.filter(({ name }) => list.value(name, row) !== null).map(figure));
 }
 
-function scoreOf(list, row) {
+function scoreAndDispersionOf(list, row) {
   const factors = list.columns.filter(({ scores, name }) => scores && !PROBABILITY_COLUMNS.test(name) && name !== "contexts");
   const unit = list.name === "patterns" ? "part" : "word";
   const odds = [["first", "last"], ["last", "first"]]
@@ -84,16 +84,14 @@ function scoreOf(list, row) {
     ]);
   const contexts = list.value("contexts", row);
   const sample = contexts ? ` in ${counted(contexts, "context")}` : "";
-  return element(
-    "section",
-    { id: "score" },
-    element("h3", {}, "How the score came about"),
-    odds.length > 0 && [
-      element("table", { class: "odds" }, odds),
-      element("p", { class: "note" }, `How likely the model finds each end${sample}.`),
-    ],
-    figuresOf(list, row, factors),
-  );
+  const heading = element("h3", {}, "How the score came about");
+  const figures = figuresOf(list, row, factors);
+  const pair = (...score) => element("div", { class: "pair" }, element("section", {}, heading, score), dispersionOf(list, row));
+  if (!odds.length) return pair(figures);
+  const note = element("p", { class: "note" }, `How likely the model finds each end${sample}.`);
+  const both = pair(element("table", { class: "odds" }, odds), note);
+  both.append(figures);
+  return both;
 }
 
 function chance(percent) {
@@ -116,7 +114,7 @@ function oddsRow(logProbability, heading, condition) {
 }
 
 function dispersionOf(list, row) {
-  const { unit, labels, words } = DATA.sections;
+  const { unit, labels, ends, words } = DATA.sections;
   const given = list.spread[row].split(",");
   const counts = labels.map((_, section) => Number(given[section] ?? 0));
   const rates = counts.map((count, section) => (1e6 * count) / (words[section] || 1));
@@ -134,7 +132,7 @@ function dispersionOf(list, row) {
     {},
     element("h3", {}, "Dispersion"),
     element("div", { class: "bars", role: "img", "aria-label": spoken.join("; ") }, labels.map(bar)),
-    element("p", { class: "note ends" }, element("bdi", {}, labels[0]), element("bdi", {}, labels.at(-1))),
+    element("p", { class: "note ends" }, ends.map((name) => element("bdi", {}, name))),
     element(
       "p",
       { class: "note" },

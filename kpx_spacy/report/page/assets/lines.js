@@ -88,6 +88,7 @@ function concordanceOf(list, row) {
       lines.length < total
         ? [`${whole(lines.length)} of ${counted(total, "line")}, taken at even steps. `, element("code", {}, "kpx kwic"), " prints them all."]
         : `${counted(total, "line")}.`,
+      total === 0 && " It occurs only in the background.",
       lines.some((line) => line.isRepeat) && " Lines in italics are repeated text.",
     ),
     node,

@@ -80,7 +80,7 @@ class TableView {
     const { length, total, name, measure } = this.list;
     this.rows = this.filters.apply(this.sorted);
     const passing = this.rows.length < length ? `${whole(this.rows.length)} of ` : "";
-    const rest = total > length ? ` These are the best of the ${whole(total)} in ${name}.tsv.` : "";
+    const rest = total > length ? ` ${name}.tsv has all ${whole(total)}.` : "";
     this.status.textContent = `${passing}${counted(length, "row")}, ranked by “${measure}”.${rest}`;
     this.columns.forEach((column, place) => {
       const order = this.ascending ? "ascending" : "descending";
