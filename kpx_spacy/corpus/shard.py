@@ -12,6 +12,7 @@ from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.mlm.alignment import Sentence
 
 HYPHENS = ("-", "\u2010", "\u2011")
+_OPENERS, _LEAD_INS = set("\"'„“‚‘«»‹›("), set(":–—")
 # A hyphen inside a word is another type than a dash that is spelt the same.
 INNER_HYPHEN = " - "
 
@@ -76,9 +77,13 @@ class Shard:
 
     @cached_property
     def is_initial(self) -> np.ndarray:
-        """The first word of each sentence, which may come after an opening quote."""
-        n_before = running_total(~self.is_punct)
-        return ~self.is_punct & (n_before[:-1] == n_before[self.sentence_bounds[self.sentence]])
+        """The first word of each sentence, also of one that is quoted or follows a colon."""
+        opens_quote = self.where_form(_OPENERS.__contains__) & ~self.space_after
+        opens = self.starts_sentence | opens_quote | self.where_form(_LEAD_INS.__contains__)
+        words = np.flatnonzero(~self.is_punct)
+        is_initial = np.zeros(len(self), dtype=bool)
+        is_initial[words] = np.diff(running_total(opens)[words + 1], prepend=0) > 0
+        return is_initial
 
     @cached_property
     def touches_previous(self) -> np.ndarray:

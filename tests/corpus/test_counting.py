@@ -77,6 +77,13 @@ def test_german_keeps_case_except_at_the_start_of_a_sentence(counted):
     assert counted(texts, lang="de", names=True, case="lower").loc["ist weg", "frequency"] == 3
 
 
+def test_a_quoted_german_sentence_starts_like_any_other(counted):
+    table = counted(
+        ['Das ist gut, das ist wahr. Er sagt: Das ist alt, und ruft "Das ist neu".'], lang="de"
+    )
+    assert table.loc[["Das ist"], "frequency"].tolist() == [4]
+
+
 def test_a_german_noun_keeps_its_capital_at_the_start_of_a_sentence(counted):
     table = counted(["Hand in Hand geht es.", "Es geht Hand in Hand."], lang="de")
     assert table.loc["Hand in Hand", "frequency"] == 2
