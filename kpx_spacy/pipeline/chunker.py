@@ -70,5 +70,5 @@ def read_candidates(batch: DocWords, alignment: Alignment, nlp: Language) -> Can
     )
     stop_words = set(map(fold, nlp.Defaults.stop_words))
     return find_candidates(
-        WordFacts.read(text, space_after, starts_sentence, alignment, nlp.lang, stop_words)
+        WordFacts.read(text, space_after, starts_sentence, alignment, str(nlp.lang), stop_words)
     )

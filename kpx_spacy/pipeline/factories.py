@@ -65,7 +65,7 @@ def make_phraseness(
     return PhrasenessScorer(
         nlp,
         name,
-        model=model or default_model(nlp.lang),
+        model=model or default_model(str(nlp.lang)),
         phraseness=Phraseness(measure, direction, subphrases),
         max_words=max_words,
         spans_key=spans_key,
@@ -112,7 +112,7 @@ def make_keyness(
         nlp,
         name,
         foreground=foreground,
-        background=background or default_model(nlp.lang),
+        background=background or default_model(str(nlp.lang)),
         keyness=Keyness(measure),
         max_words=max_words,
         attr=attr,
@@ -169,7 +169,7 @@ def make_chunker(
     return Chunker(
         nlp,
         name,
-        model=model or default_model(nlp.lang),
+        model=model or default_model(str(nlp.lang)),
         spans_key=spans_key,
         threshold=threshold,
         scorer=scorer,

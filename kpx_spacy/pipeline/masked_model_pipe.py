@@ -107,7 +107,7 @@ class MaskedModelPipe(Pipe):
             slot.load()
 
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
-        writers = {role: slot.to_disk for role, slot in self.models.items()}
+        writers: dict[str, Callable] = {role: slot.to_disk for role, slot in self.models.items()}
         writers["cfg"] = partial(srsly.write_json, data={"format": FORMAT_VERSION})
         util.to_disk(path, writers, exclude)
 

@@ -34,7 +34,7 @@ class Words:
 
 def read_words(doc: Doc) -> Words:
     """Sentence bounds are the Doc's own, else follow final punctuation. A blank line ends one."""
-    attributes = ["ORTH", "IDX", "LENGTH", "IS_SPACE", "IS_PUNCT", "SENT_START"]
+    attributes: list[int | str] = ["ORTH", "IDX", "LENGTH", "IS_SPACE", "IS_PUNCT", "SENT_START"]
     orth, start, length, is_space, is_punct, sent_start = doc.to_array(attributes).T
     orths, form = np.unique(orth, return_inverse=True)
     forms = np.array([doc.vocab.strings[key] for key in orths.tolist()], dtype=object)

@@ -67,10 +67,11 @@ def test_languages_without_frequencies_or_stop_words_are_chunked(pipeline, lang)
     assert pipeline("mlm_chunker", lang=lang)("Sie lebt in Saus und Braus.").spans["chunks"]
 
 
-def test_a_german_nouns_capital_marks_no_name(pipeline):
-    nlp = pipeline("mlm_chunker", lang="de")
-    spans, _ = candidates(nlp, [nlp.make_doc("Die Rede von Anna Meier am Montag")])
-    assert np.flatnonzero(spans.words.is_capitalised).tolist() == [3, 4]
+@pytest.mark.parametrize(("lang", "expected"), [("en", [0, 2]), ("de", [])])
+def test_a_german_nouns_capital_marks_no_name(pipeline, lang, expected):
+    nlp = pipeline("mlm_chunker", lang=lang)
+    spans, _ = candidates(nlp, [nlp.make_doc("Dorn im Auge")])
+    assert np.flatnonzero(spans.words.is_capitalised).tolist() == expected
 
 
 def test_the_evidence_is_the_plain_models_under_the_same_masks(chunker, tiny_model):

@@ -29,7 +29,7 @@ class WordFacts:
     space_after: np.ndarray
     is_symbol: np.ndarray  # no letter and no digit
     has_digit: np.ndarray
-    is_capitalised: np.ndarray
+    is_capitalised: np.ndarray  # in a language where that hints at a name
     is_stop: np.ndarray
     zipf: np.ndarray  # log10 of the frequency in a billion words
     alignment: Alignment
@@ -62,6 +62,7 @@ class WordFacts:
             is_whole = alignment.n_pieces == 1
             zipf = np.select([is_stop, is_whole], [_STOP_WORD_ZIPF, _ONE_PIECE_ZIPF], RAREST_ZIPF)
         is_symbol = np.array([not any(map(str.isalnum, text)) for text in forms], dtype=bool)[form]
+        is_upper = np.array([word[0].isupper() for word in words], dtype=bool)
         kinds = [text if text in stop_words else _ending(text) for text in forms]
         distinct_kinds = sorted(set(kinds))
         return cls(
@@ -72,7 +73,7 @@ class WordFacts:
             space_after=space_after,
             is_symbol=is_symbol,
             has_digit=np.array([any(map(str.isdigit, text)) for text in forms], dtype=bool)[form],
-            is_capitalised=_capitals(words, starts_sentence, lang),
+            is_capitalised=is_upper & (lang not in LANGUAGES_THAT_CAPITALISE_NOUNS),
             is_stop=is_stop & ~is_symbol,
             zipf=zipf,
             alignment=alignment,
@@ -87,12 +88,3 @@ def fold(word: str) -> str:
 def _ending(word: str) -> str:
     """A hint at the part of speech, or "" for none."""
     return f"-{word[-2:]}" if len(word) > 3 and word.isalpha() else ""
-
-
-def _capitals(words: np.ndarray, starts_sentence: np.ndarray, lang: str) -> np.ndarray:
-    """Capitals that may mark a name. Where every noun has one, only two in a row do."""
-    is_upper = np.array([word[0].isupper() for word in words], dtype=bool)
-    if lang not in LANGUAGES_THAT_CAPITALISE_NOUNS:
-        return is_upper
-    inside = is_upper & ~starts_sentence
-    return inside & (np.roll(inside, 1) | np.roll(inside, -1))
