@@ -70,7 +70,7 @@ def test_languages_without_frequencies_or_stop_words_are_chunked(pipeline, lang)
 @pytest.mark.parametrize(("lang", "expected"), [("en", [0, 2]), ("de", [])])
 def test_a_german_nouns_capital_marks_no_name(pipeline, lang, expected):
     nlp = pipeline("mlm_chunker", lang=lang)
-    spans, _ = candidates(nlp, [nlp.make_doc("Dorn im Auge")])
+    spans, _ = candidates(nlp, [nlp.make_doc("Wert des Jahres")])
     assert np.flatnonzero(spans.words.is_capitalised).tolist() == expected
 
 
