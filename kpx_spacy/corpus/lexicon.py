@@ -10,9 +10,8 @@ import pyarrow.dataset
 from spacy.util import get_lang_class
 
 from kpx_spacy.corpus.database import connect
+from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
 
-_LANGUAGES_THAT_CAPITALISE_NOUNS = {"de", "lb"}
-_LANGUAGES_WITHOUT_SPACES = {"bo", "ja", "th", "zh"}
 # Lemmatisers merge these (me, I; im, in; die, der), but in a phrase they are not interchangeable.
 _CLOSED_CLASSES = ("ADP", "CCONJ", "DET", "NUM", "PART", "PRON", "PUNCT", "SCONJ")
 
@@ -23,8 +22,8 @@ class Lexicon:
     def __init__(self, token_files: Sequence[Path], lang: str, case: str) -> None:
         self._files = [str(path) for path in token_files]
         self.lang = lang
-        self.has_spaces = lang not in _LANGUAGES_WITHOUT_SPACES
-        self.capitalises_nouns = lang in _LANGUAGES_THAT_CAPITALISE_NOUNS
+        self.has_spaces = lang not in LANGUAGES_WITHOUT_SPACES
+        self.capitalises_nouns = lang in LANGUAGES_THAT_CAPITALISE_NOUNS
         self.case = case if case != "auto" else "sentence" if self.capitalises_nouns else "lower"
         self.stop_words: set[str] = get_lang_class(lang).Defaults.stop_words
 

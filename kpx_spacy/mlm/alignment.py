@@ -60,6 +60,9 @@ class Aligner:
         self.prefix: list[int] = framed.ids[: text[0]]
         self.suffix: list[int] = framed.ids[text[-1] + 1 :]
 
+    def vocabulary(self) -> set[str]:
+        return set(self._backend.get_vocab())
+
     def pieces(self, ids: np.ndarray) -> list[str]:
         """The pieces as the model's vocabulary spells them."""
         return [self._backend.id_to_token(piece) for piece in ids.tolist()]

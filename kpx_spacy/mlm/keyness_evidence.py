@@ -49,7 +49,7 @@ class Keyness:
 
 def check_same_vocabulary(foreground: Engine, background: Engine) -> None:
     """Refuse two models whose probabilities are over different pieces."""
-    ours, theirs = (e.aligner._backend.get_vocab().keys() for e in (foreground, background))
+    ours, theirs = (e.aligner.vocabulary() for e in (foreground, background))
     if ours != theirs:
         raise KpxError(
             f"The foreground model {foreground.model!r} and the background model "

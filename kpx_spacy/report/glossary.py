@@ -39,7 +39,7 @@ DESCRIPTIVE = {
 }
 SCORING = {
     "score": "What the list is ranked by",
-    "cohesion": "How much the model needs one end to find the other",
+    "cohesion": "How far the rest of it settles each end, for the model",
     "freedom": "How varied the words around it are",
     "exclusivity": "How far one side predicts the other in the corpus",
     "at_edge": "How often it stands at a clause's edge",
@@ -52,10 +52,10 @@ SCORING = {
     "attraction": "How far one part raises the other's chance",
     "dependence": "What the model learns of one part from the other",
     "contexts": "Occurrences that the model scored",
-    "first_cond": "log2 probability of the first word, with the last one visible",
-    "first_prior": "log2 probability of the first word, with the last one masked",
-    "last_cond": "log2 probability of the last word, with the first one visible",
-    "last_prior": "log2 probability of the last word, with the first one masked",
+    "first_cond": "log2 probability of the first word, with the other end visible",
+    "first_prior": "log2 probability of the first word, with the other end masked",
+    "last_cond": "log2 probability of the last word, with the other end visible",
+    "last_prior": "log2 probability of the last word, with the other end masked",
 }
 MEANINGS = DESCRIPTIVE | SCORING
 

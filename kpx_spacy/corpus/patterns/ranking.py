@@ -20,6 +20,7 @@ from kpx_spacy.corpus.rounds import sample_size
 from kpx_spacy.corpus.types import Occurrences
 from kpx_spacy.measures.phraseness import npmi
 from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, Layout, frame_layout
+from kpx_spacy.writing_systems import has_letter
 
 _USUAL_MIN_COUNT = 5
 _USUAL_CONTEXTS = 3
@@ -72,7 +73,7 @@ def _parts(ngrams: Ngrams, with_names: bool) -> np.ndarray:
     """
 
     def is_unfit(found: Occurrences) -> np.ndarray:
-        no_letter = found.shard.where_form(lambda form: not any(map(str.isalpha, form)))
+        no_letter = ~found.shard.where_form(has_letter)
         can_anchor = ~is_function_word(found.shard) | is_conjunction(found.shard)
         unfit = any_between(no_letter, found.start, found.end)
         unfit |= ~any_between(can_anchor, found.start, found.end)

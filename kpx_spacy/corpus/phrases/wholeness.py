@@ -9,6 +9,7 @@ from kpx_spacy.corpus.function_words import is_determiner, is_function_word, is_
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.types import Occurrences
 from kpx_spacy.measures.association import npmi
+from kpx_spacy.writing_systems import has_letter
 
 _FOLDING_SHARE = 2 / 3
 
@@ -19,7 +20,7 @@ def has_unit_shape(found: Occurrences) -> np.ndarray:
     A determiner may open three words or more: "the status quo", but not "the top".
     """
     shard, first, last = found.shard, found.start, found.end - 1
-    is_grammar = is_function_word(shard) | shard.where_form(_has_no_letter)
+    is_grammar = is_function_word(shard) | ~shard.where_form(has_letter)
     opens = ~(is_grammar | is_infinitive_marker(shard))[first]
     opens |= (
         is_determiner(shard)[first] & (last - first > 1) & ~is_grammar[np.minimum(first + 1, last)]
@@ -27,10 +28,6 @@ def has_unit_shape(found: Occurrences) -> np.ndarray:
     cuts_word = shard.continues_word[first] | np.roll(shard.continues_word, -1)[last]
     starts_word = ~shard.continues_word | shard.is_inner_hyphen
     return opens & ~is_grammar[last] & ~cuts_word & any_between(starts_word, first + 1, found.end)
-
-
-def _has_no_letter(form: str) -> bool:
-    return not any(map(str.isalpha, form))
 
 
 def split_associations(ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:

@@ -10,12 +10,12 @@ import numpy as np
 import wordfreq
 
 from kpx_spacy.mlm.alignment import Alignment
+from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS
 
 # Every language of wordfreq has the small list, which ends at once in a million words.
 _WORD_LIST, RAREST_ZIPF = "small", 3.0
 # Typical values, for languages that lack a frequency list or stop words.
 _STOP_WORD_ZIPF, _ONE_PIECE_ZIPF = 6.0, 4.7
-LANGUAGES_THAT_CAPITALISE_NOUNS = frozenset({"de", "lb"})
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ def page_data(results: Results) -> dict[str, Any]:
             "title": TITLES[name],
             "total": method["rows"],
             "measure": method.get("measure"),
+            "sees_rest": method.get("measure") == "units",
             "formula": SCORES.get(method.get("measure"), ""),
             "whyEmpty": without_folders(method.get("why_empty", "")),
             "columns": [_column(column) for _, column in tables[name].items() if _has(column)],

@@ -76,7 +76,7 @@ function figuresOf(list, row, columns) {
 function scoreAndDispersionOf(list, row) {
   const factors = list.columns.filter(({ scores, name }) => scores && !PROBABILITY_COLUMNS.test(name) && name !== "contexts");
   const unit = list.name === "patterns" ? "part" : "word";
-  const odds = [["first", "last"], ["last", "first"]]
+  const odds = (list.sees_rest ? [["first", "rest"], ["last", "rest"]] : [["first", "last"], ["last", "first"]])
     .filter(([end]) => list.value(`${end}_cond`, row) !== null)
     .flatMap(([end, other]) => [
       oddsRow(list.value(`${end}_cond`, row), element("th", { rowspan: 2 }, `${end} ${unit}`), `${other} visible`),
