@@ -1,7 +1,7 @@
 """`kpx thesis`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -42,10 +42,11 @@ def thesis(
     precision: options.Precision = "auto",
 ) -> None:
     """Repeat the thesis's experiment: write the counterparts of its tables 5.3 to 5.21."""
-    given = {name: value for name, value in locals().items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in locals().items() if value is not None}
     from kpx_spacy.thesis import thesis_tables
 
-    tables = thesis_tables(**{"foreground_model": ""} | given)
+    given.setdefault("foreground_model", "")
+    tables = thesis_tables(**given)
     typer.echo(f"Wrote {len(tables)} tables into {out}.")
     if empty := [number for number, table in tables.items() if table.empty]:
         typer.echo(f"The sample is too small to give rows for {', '.join(empty)}.")

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from kpx_spacy.corpus.intake import CorpusSource, take_in
-from kpx_spacy.corpus.keyphrases.model_measures import check_models
+from kpx_spacy.corpus.keyphrases.model_measures import model_pair
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.store import open_store
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
@@ -56,11 +56,11 @@ def thesis_tables(
     names = {number: f"table-{number}.tsv" for number in [*TABLES, LEGEND_NUMBER]}
     with open_store(Path(out), list(names.values())) as store:
         job = take_in(corpus, background, None, checked, store)
-        check_models(job)
+        aligner = model_pair(job)[0].engine.aligner
         if not isinstance(job.background, StoredCorpus):
             log.warning("With no background corpus, tables 5.9 to 5.11 rank by phraseness alone.")
         sizes = sample, min(ideal_sample, sample)
-        main, ideal = draw_samples(job.corpus, job.prober().engine.aligner, sizes, checked.seed)
+        main, ideal = draw_samples(job.corpus, aligner, sizes, checked.seed)
         for label, drawn in (("Sample", main), ("For the ideal adaptation", ideal)):
             size = counted(drawn.n_words, "word"), counted(drawn.n_documents, "document")
             log.info("%s: %s in %s.", label, *size)

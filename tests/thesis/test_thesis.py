@@ -13,6 +13,7 @@ from kpx_spacy.corpus.tsv import read_tsv
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.thesis import thesis_tables
 from tests import oracle
+from tests.corpus.keyphrases.naive import finder
 
 REPEATED = "You need to blow off some steam."
 KEPT = [f"{REPEATED} {REPEATED} We blow off some time.", f"{REPEATED} " * 3 + "You Xqzv need."]
@@ -39,19 +40,6 @@ def tables(models, out):
     return run(models, KEPT + DROPPED, out, background=BACKGROUND, rows=1000)
 
 
-def finder(model):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
-    docs = [nlp.make_doc(sentence.text) for text in KEPT for sentence in nlp(text).sents]
-    oracles = [oracle.Oracle(model, doc) for doc in docs]
-    return lambda phrase: [
-        (sentence, at)
-        for sentence, doc in zip(oracles, docs, strict=True)
-        for at in range(len(doc))
-        if tuple(token.text for token in doc[at : at + len(phrase)]) == phrase
-    ]
-
-
 def row(table, phrase, ranking=""):
     (found,) = table[(table["phrase"] == phrase) & table["ranking"].str.endswith(ranking)].iloc
     return found
@@ -71,7 +59,10 @@ def test_every_table_is_written_with_the_thesis_filters(tables, out):
 
 
 def test_scores_equal_the_naive_ones(tables, models):
-    foreground, background = finder(models["foreground_model"]), finder(models["model"])
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    docs = [nlp.make_doc(sentence.text) for text in KEPT for sentence in nlp(text).sents]
+    foreground, background = (finder(models[name], docs) for name in ("foreground_model", "model"))
     phrase = ("to", "blow", "off", "some")
     for number, words, ranking, settings in [
         ("5.14", 2, "left_to_right", {"direction": "left_to_right"}),

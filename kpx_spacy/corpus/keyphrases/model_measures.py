@@ -1,11 +1,16 @@
 """Keyness between a finetuned model and its base, alone or in the thesis's sum with phraseness."""
 
+import json
+from contextlib import suppress
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.ngram_evidence import NgramEvidence
 from kpx_spacy.corpus.ngrams import Ngrams
+from kpx_spacy.corpus.probing import CorpusProber
 from kpx_spacy.corpus.rounds import score_in_rounds
 from kpx_spacy.mlm.evidence import Phraseness
 
@@ -26,7 +31,7 @@ class ModelScores:
         from kpx_spacy.mlm.keyness_evidence import Keyness
 
         measure, adds_phraseness = MODEL_MEASURES[name]
-        probers, seed = (job.prober(job.settings.foreground_model), job.prober()), job.settings.seed
+        probers, seed = model_pair(job), job.settings.seed
         self._keyness, self._lengths = Keyness(measure), ngrams.table["n_tokens"].to_numpy()
         self._sides = [NgramEvidence(ngrams, prober, self._keyness, seed) for prober in probers]
         self._phraseness = Phraseness(measure) if adds_phraseness else None
@@ -66,8 +71,16 @@ class ModelScores:
         return parts
 
 
-def check_models(job: Job) -> None:
-    """Refuse a foreground model that cannot be loaded, or compared with the base model."""
+def model_pair(job: Job) -> tuple[CorpusProber, CorpusProber]:
+    """The foreground model and its base, which must split words alike."""
+    from kpx_spacy.mlm.finetune.folder import RECORD
     from kpx_spacy.mlm.keyness_evidence import check_same_vocabulary
 
-    check_same_vocabulary(job.prober(job.settings.foreground_model).engine, job.prober().engine)
+    folder, base = str(job.settings.foreground_model), job.settings.model
+    foreground = job.prober(folder)
+    if base is None:
+        # Models of one family share a vocabulary, so a wrong base would pass unnoticed.
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            base = json.loads(Path(folder, RECORD).read_bytes())["report"]["base_model"]
+    check_same_vocabulary(foreground.engine, job.prober(base).engine)
+    return foreground, job.prober(base)

@@ -7,7 +7,7 @@ from kpx_spacy.corpus.filters import candidate_table, minimum_count, passing
 from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.keyphrases.columns import COUNT_MEASURES, count_columns
 from kpx_spacy.corpus.keyphrases.general_language import describe_general_language
-from kpx_spacy.corpus.keyphrases.model_measures import MODEL_MEASURES, ModelScores, check_models
+from kpx_spacy.corpus.keyphrases.model_measures import MODEL_MEASURES, ModelScores, model_pair
 from kpx_spacy.corpus.keyphrases.ngram_method import NGRAM_MEASURES, ngram_scores
 from kpx_spacy.corpus.keyphrases.reference import Reference, count_reference
 from kpx_spacy.corpus.keyphrases.shape import term_shape
@@ -55,7 +55,7 @@ def check_keyphrase_inputs(job: Job) -> None:
             "--keyness to rank against general word frequencies."
         )
     if job.settings.foreground_model:
-        check_models(job)
+        model_pair(job)
 
 
 def rank_keyphrases(job: Job) -> RankedList:

@@ -42,15 +42,16 @@ def _count_in_corpus(ngrams: Ngrams, background: StoredCorpus) -> Reference:
         """select type, count(*) as frequency, count_if(is_new)::bigint as "distinct",
                   count(distinct document) as range
            from rows group by type""",
-        (_matches(shard, keys, ngrams.by_lemma) for shard in background),
+        (find_matches(shard, keys, ngrams.by_lemma) for shard in background),
         ngrams.scratch,
     )
     counts = counts.set_index("type").reindex(range(len(ngrams)), fill_value=0)
     sizes = background.n_words, background.n_distinct_words, len(background.documents)
-    return Reference(*counts.to_numpy(np.float64).T, *sizes)
+    frequency, distinct, range_ = counts.to_numpy(np.float64).T
+    return Reference(frequency, distinct, range_, *sizes)
 
 
-def _matches(shard: Shard, keys: pd.Index, by_lemma: bool) -> Columns:
+def find_matches(shard: Shard, keys: pd.Index, by_lemma: bool) -> Columns:
     """Every occurrence of `keys`. Each key's prefix is among them, so only matches are extended."""
     sentence_end = shard.sentence_bounds[shard.sentence + 1]
     start, length = np.arange(len(shard)), 1

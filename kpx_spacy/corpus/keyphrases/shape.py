@@ -15,7 +15,7 @@ _PLAIN_WORD = re.compile(r"[^\W_]+([-'’][^\W_]*)*")
 def term_shape(found: Occurrences) -> np.ndarray:
     """Each flaw halves it once or twice. A stump or a stop word at an edge makes it 0."""
     shard, start, end, last = found.shard, found.start, found.end, found.end - 1
-    is_joined, is_stop = _in_hyphenated_word(shard), is_function_word(shard)
+    is_joined, is_stop = _in_hyphenated_word(shard), is_stop_word(shard)
     is_symbol = shard.where_form(_is_symbol) & ~is_joined & ~is_stop & ~shard.is_punct
     is_gap = is_stop | shard.is_break | ~is_joined & ~shard.where_form(has_letter)
     length = np.cumsum(~shard.is_inner_hyphen)
@@ -55,8 +55,8 @@ def is_noun_phrase(found: Occurrences) -> np.ndarray:
     return has_head & is_nominal[start] & ~any_between(~is_allowed, start, found.end)
 
 
-def is_function_word(shard: Shard) -> np.ndarray:
-    """A stop word, unless it is a noun ("side"), an acronym ("IT") or part of a hyphenated word."""
+def is_stop_word(shard: Shard) -> np.ndarray:
+    """On the stop list, and no noun ("side"), acronym ("IT") or part of a hyphenated word."""
     is_upper = shard.where_form(lambda form: len(form) > 1 and form.isupper())
     is_acronym = is_upper & ~np.roll(is_upper, 1) & ~np.roll(is_upper, -1)
     is_noun = shard.where_annotation("pos", _NOUNS.__contains__)

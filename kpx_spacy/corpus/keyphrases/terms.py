@@ -11,9 +11,10 @@ from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.keyphrases.general_language import general_probabilities
 from kpx_spacy.corpus.keyphrases.neighbours import count_neighbours
 from kpx_spacy.corpus.keyphrases.reference import Reference, type_texts
-from kpx_spacy.corpus.keyphrases.shape import has_letter, is_function_word, term_shape
+from kpx_spacy.corpus.keyphrases.shape import has_letter, is_stop_word, term_shape
 from kpx_spacy.corpus.keyphrases.topicality import topic_deviations
 from kpx_spacy.corpus.ngrams import Ngrams
+from kpx_spacy.corpus.types import Occurrences
 
 FACTORS = ["keyness", "topicality", "phraseness", "spread"]
 # As in simple maths: below one in a million, being rarer still makes a word no more telling.
@@ -54,14 +55,11 @@ def term_scores(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray)
 
 
 def _content_words(ngrams: Ngrams) -> np.ndarray:
+    def is_content(found: Occurrences) -> np.ndarray:
+        return (found.shard.where_form(has_letter) & ~is_stop_word(found.shard))[found.start]
+
     words = np.flatnonzero(ngrams.table["n_tokens"] == 1)
-    share = ngrams.mean(
-        lambda found: (found.shard.where_form(has_letter) & ~is_function_word(found.shard))[
-            found.start
-        ],
-        words,
-    )
-    return words[share > 0.5]
+    return words[ngrams.mean(is_content, words) > 0.5]
 
 
 def _use(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def size(texts):
 
 def test_counts_and_g2_are_those_of_the_texts(keyphrases, small_shards):
     table = keyphrases(CORPUS, background=BACKGROUND, keyness="llr", max_words=2, min_count=2)
-    assert {"of the", "well-known mill", "the rotor"} < set(table.index)
+    assert {"of the", "well-known", "the rotor"} < set(table.index)
     for phrase, row in table.iterrows():
         ours, theirs = hits(phrase, CORPUS), hits(phrase, BACKGROUND)
         counts = [sum(ours), size(CORPUS), sum(theirs), size(BACKGROUND)]

@@ -1,24 +1,17 @@
+import json
 import math
+import shutil
 
 import pytest
 import spacy
 
 from kpx_spacy import KpxError
 from tests import oracle
+from tests.corpus.keyphrases.naive import finder
 
 SENTENCES = ["You need to blow off some steam.", "We blow off some time.", "So blow off."]
 PHRASE = ("blow", "off", "some")
-
-
-def finder(model):
-    docs = list(spacy.blank("en").pipe(SENTENCES))
-    oracles = [oracle.Oracle(model, doc) for doc in docs]
-    return lambda phrase: [
-        (sentence, at)
-        for sentence, doc in zip(oracles, docs, strict=True)
-        for at in range(len(doc))
-        if tuple(token.text for token in doc[at : at + len(phrase)]) == phrase
-    ]
+DOCS = list(spacy.blank("en").pipe(SENTENCES))
 
 
 @pytest.fixture
@@ -30,7 +23,7 @@ def ranked(keyphrases, tiny_model):
 @pytest.mark.parametrize("kind", ["ideal", "simplified"])
 def test_the_thesis_sum_and_its_informativeness(ranked, tiny_model, kind):
     (p, independent), (q, _) = (
-        oracle.dependent_and_independent(finder(tiny_model(seed=seed)), PHRASE, kind)
+        oracle.dependent_and_independent(finder(tiny_model(seed=seed), DOCS), PHRASE, kind)
         for seed in (1, 0)
     )
     keyness, phraseness = oracle.pkl(p, q), oracle.pkl(p, independent)
@@ -45,7 +38,7 @@ def test_the_thesis_sum_and_its_informativeness(ranked, tiny_model, kind):
 
 def test_the_log_ratio_of_a_phrase_masked_whole(ranked, tiny_model):
     p, q = (
-        oracle.dependent_and_independent(finder(tiny_model(seed=seed)), PHRASE, "ideal")[1]
+        oracle.dependent_and_independent(finder(tiny_model(seed=seed), DOCS), PHRASE, "ideal")[1]
         for seed in (1, 0)
     )
     score = ranked("model-log-ratio").loc[" ".join(PHRASE), "score"]
@@ -70,3 +63,10 @@ def test_what_is_missing_is_named_before_any_model_work(
     with pytest.raises(KpxError, match=message):
         rank(SENTENCES, tmp_path / "out", lists=["phrases", "keyphrases"], **settings)
     assert not (tmp_path / "out" / "store" / "scores").exists()
+
+
+def test_the_base_model_is_the_one_that_finetuning_recorded(rank, tiny_model, tmp_path):
+    folder, base = shutil.copytree(tiny_model(seed=1), tmp_path / "model"), str(tiny_model())
+    (folder / "finetuning.json").write_text(json.dumps({"report": {"base_model": base}}))
+    settings = {"model": None, "foreground_model": folder, "keyness": "ideal", "max_words": 1}
+    assert set(rank(SENTENCES, lists="keyphrases", **settings).run["models"]) == {str(folder), base}

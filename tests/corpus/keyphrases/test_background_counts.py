@@ -1,0 +1,40 @@
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kpx_spacy.corpus.hashing import hash_spans, hash_strings
+from kpx_spacy.corpus.keyphrases.reference import find_matches
+from kpx_spacy.corpus.shard import Shard
+
+SENTENCES = st.lists(st.lists(st.sampled_from("abAB"), min_size=1, max_size=6), min_size=1)
+
+
+def ngrams(sentences):
+    return Counter(
+        "".join(words[start:end]).lower()
+        for words in sentences
+        for end in range(len(words) + 1)
+        for start in range(end)
+    )
+
+
+@given(SENTENCES, SENTENCES)
+def test_matches_are_the_occurrences_inside_sentences(corpus, background):
+    tokens = [
+        {"text": word, "space_after": True, "is_punct": False, "starts_sentence": n == 0}
+        | {"document": 0}
+        for words in background
+        for n, word in enumerate(words)
+    ]
+    lexicon = SimpleNamespace(word=lambda form, is_initial: form.lower())
+    shard = Shard(0, pa.Table.from_pylist(tokens), 0, lexicon)
+    wanted = list(ngrams(corpus))
+    ends = np.cumsum([0, *map(len, wanted)])
+    keys = hash_spans(hash_strings(list("".join(wanted))), ends[:-1], ends[1:])
+    found = Counter(wanted[n] for n in find_matches(shard, pd.Index(keys), False)["type"])
+    assert found == {text: n for text, n in ngrams(background).items() if text in wanted}
