@@ -1,6 +1,7 @@
 """The error that users are meant to read."""
 
 from collections.abc import Collection
+from numbers import Integral
 
 
 class KpxError(ValueError):
@@ -14,7 +15,9 @@ def check_choice(setting: str, value: object, choices: Collection[str]) -> None:
 
 
 def check_range(setting: str, value: int, lowest: int, highest: int | None = None) -> None:
-    """Refuse a number outside a setting's range."""
+    """Refuse anything but a whole number in a setting's range."""
+    if not isinstance(value, Integral):
+        raise KpxError(f"{setting} must be a whole number, not {value!r}.")
     if value < lowest or (highest is not None and value > highest):
         allowed = f"at least {lowest}" if highest is None else f"from {lowest} to {highest}"
         raise KpxError(f"{setting} must be {allowed}, not {value}.")

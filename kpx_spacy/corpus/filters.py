@@ -12,6 +12,7 @@ from kpx_spacy.corpus.job import Job, NothingPasses
 from kpx_spacy.corpus.names import holds_name
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
+from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.types import Occurrences
 
 # (words in distinct sentences, the highest default minimum count from that size up)
@@ -71,19 +72,20 @@ def without_stop_list(job: Job, table: pd.DataFrame) -> pd.DataFrame:
     """The rows that have no spelling on the user's stop list."""
     if not job.settings.stop_list:
         return table
-    stopped = {_folded(entry) for entry in _entries(job.settings.stop_list)}
+    stopped = set(map(_folded, stop_list_entries(job.settings)))
     spellings = table.get("forms", table["phrase"]).str.split(" | ", regex=False)
     passes = [stopped.isdisjoint(map(_folded, forms)) for forms in spellings]
     otherwise = "Every candidate is on the stop list. Shorten --stop-list, or lower --min-count."
     return table.loc[passing(table.index.to_numpy(), np.array(passes), otherwise)]
 
 
-def _entries(stop_list: str | Path | Sequence[str]) -> Sequence[str]:
+def stop_list_entries(settings: RankSettings) -> Sequence[str]:
+    stop_list = settings.stop_list or ()
     return read_phrase_list(stop_list) if isinstance(stop_list, str | Path) else stop_list
 
 
 def _folded(phrase: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", phrase).lower().split())
+    return " ".join(unicodedata.normalize("NFC", phrase).lower().replace("’", "'").split())
 
 
 def _holds_punctuation(found: Occurrences) -> np.ndarray:

@@ -2,8 +2,10 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
+import pandas as pd
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -12,7 +14,14 @@ from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.language import load_language
 from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.corpus.readers import CorpusReader
-from kpx_spacy.corpus.readers.frequency_lists import is_frequency_list, read_frequency_list
+from kpx_spacy.corpus.readers.files import check_paths
+from kpx_spacy.corpus.readers.frequency_lists import (
+    FrequencyList,
+    is_frequency_list,
+    read_frequency_list,
+)
+from kpx_spacy.corpus.readers.reader import STANDARD_INPUT
+from kpx_spacy.corpus.readers.records import as_text, flat_meta
 from kpx_spacy.corpus.selection import Selection
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.store import Store
@@ -38,8 +47,9 @@ def take_in(
     if shares_source and isinstance(corpus, Iterator):
         corpus = list(corpus)
     frequency_list = None
-    if isinstance(background, str | os.PathLike) and is_frequency_list(background):
-        frequency_list, background = read_frequency_list(background), None
+    if isinstance(background, str | os.PathLike):
+        frequency_list = _frequency_list(background, settings)
+        background = None if frequency_list else background
 
     notes: list[str] = []
     documents = select_documents(read_documents(corpus, settings, notes), chosen)
@@ -72,6 +82,20 @@ def take_in(
     return Job(settings, store, foreground, frequency_list or others_stored, name, notes)
 
 
+def _frequency_list(path: str | os.PathLike[str], settings: RankSettings) -> FrequencyList | None:
+    """The background if it is a list. A wrong path shows here, before the corpus is read."""
+    if not is_frequency_list(path, encoding=settings.encoding):
+        if Path(path) != STANDARD_INPUT:
+            check_paths([Path(path)])
+        return None
+    if settings.background_where:
+        raise KpxError(
+            f"{path} is a frequency list, which has no documents to choose from. "
+            "Leave out --background-where, or name a corpus with --background."
+        )
+    return read_frequency_list(path, encoding=settings.encoding)
+
+
 def read_documents(
     source: CorpusSource, settings: RankSettings, notes: list[str]
 ) -> Iterator[Document]:
@@ -85,10 +109,24 @@ def read_documents(
         yield from reader
         notes += reader.log.lines()
         return
+    # A table or a dict would yield its column names or keys as if they were the texts.
+    if isinstance(source, pd.DataFrame | Mapping) or not isinstance(source, Iterable):
+        raise KpxError(
+            f"A {type(source).__name__} is no corpus. Give a path, or texts one after another, "
+            'such as a list or a table\'s column: table["text"].'
+        )
     for number, item in enumerate([source] if isinstance(source, Doc) else source, start=1):
-        if not isinstance(item, str | Doc | Document):
-            raise KpxError(f"Item {number} is a {type(item).__name__}, not a text or a Doc.")
-        yield item if isinstance(item, Document) else Document(str(number), item)
+        yield _as_if_read(item if isinstance(item, Document) else Document(str(number), item))
+
+
+def _as_if_read(document: Document) -> Document:
+    """With its id and fields as strings, and no character that a file's reader would replace."""
+    content = document.content
+    if isinstance(content, str):
+        content = as_text(content).replace("\0", " ")
+    elif not isinstance(content, Doc):
+        raise KpxError(f"Item {document.id} is a {type(content).__name__}, not a text or a Doc.")
+    return Document(as_text(document.id), content, flat_meta(document.meta))
 
 
 def select_documents(documents: Iterable[Document], selection: Selection) -> Iterator[Document]:

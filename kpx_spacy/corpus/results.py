@@ -24,7 +24,16 @@ class Results:
         self.run: dict[str, Any] = run or read_manifest(self.out)["run"]
         if self.run is None:
             raise KpxError(f"No run has finished in {out}. Run `kpx rank` again: it resumes.")
-        self.run_folder = self.out / "store" / "runs" / self.run["folder"]
+
+    @property
+    def run_folder(self) -> Path:
+        folder = self.out / "store" / "runs" / self.run["folder"]
+        if not folder.is_dir():
+            raise KpxError(
+                f"A later run has replaced these results in {self.out}. Open that one with "
+                "Results(folder), or give each run a folder of its own."
+            )
+        return folder
 
     @cached_property
     def phrases(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kpx_spacy import __version__
+from kpx_spacy.corpus.filters import stop_list_entries
 from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
 from kpx_spacy.corpus.keyphrases import (
     check_keyphrase_inputs,
@@ -24,6 +25,7 @@ from kpx_spacy.corpus.phrases import check_phrase_settings, rank_phrases
 from kpx_spacy.corpus.repeats import describe_repeats
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -40,16 +42,29 @@ def check_settings(settings: RankSettings) -> None:
     """Refuse what can be refused before the corpus is read."""
     check_phrase_settings(settings)
     check_keyphrase_settings(settings)
+    stop_list_entries(settings)
+    if (settings.device, settings.precision) != ("auto", "auto"):
+        from kpx_spacy.mlm.devices import choose_device, choose_precision
+
+        choose_precision(settings.precision, choose_device(settings.device))
+
+
+def _check_named_model(job: Job) -> None:
+    """Before the counting, and before lists that need no model."""
+    if job.settings.model is not None:
+        from kpx_spacy.mlm.loading import load_config
+
+        load_config(str(job.settings.model))
 
 
 def rank_lists(job: Job) -> dict[str, Any]:
     """Write each list into a new run folder, and return the run's record for the manifest."""
+    _check_named_model(job)
     check_keyphrase_inputs(job)
     folder, corpus = job.store.new_run_folder(), job.corpus
     n_parts = len(set(job.document_parts))
-    log.info(
-        "Corpus: %s words in %s documents.", f"{corpus.n_words:,}", f"{len(corpus.documents):,}"
-    )
+    size = counted(corpus.n_words, "word"), counted(len(corpus.documents), "document")
+    log.info("Corpus: %s in %s.", *size)
     if corpus.duplicates.summary["words"]:
         log.info("%s", describe_repeats(corpus.duplicates.summary, corpus.repeats))
     methods: dict[str, dict[str, Any]] = {}

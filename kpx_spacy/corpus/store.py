@@ -12,9 +12,10 @@ The manifest is replaced last, so a run that fails leaves the previous results a
 import hashlib
 import json
 import logging
+import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -26,20 +27,40 @@ from kpx_spacy.files import written_whole
 
 FORMAT_VERSION = 1
 OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", "report.html")
+_EDITED = re.compile(r"-edited-\d+")
 
 log = logging.getLogger(__name__)
 
 
 def read_manifest(out: Path) -> dict[str, Any]:
-    path = out / "store" / "manifest.json"
-    try:
-        manifest = json.loads(path.read_bytes())
-        version = manifest["kpx_format"]
-    except (OSError, ValueError, KeyError, TypeError):
-        raise KpxError(f"{out} holds no store that `kpx rank` wrote: {path} is not ours.") from None
-    if version > FORMAT_VERSION:
+    if (manifest := _manifest_if_ours(out)) is None:
+        reason = f"{out / 'store'} is not ours" if (out / "store").exists() else "run it first"
+        raise KpxError(f"{out} holds no store that `kpx rank` wrote: {reason}.")
+    if manifest["kpx_format"] > FORMAT_VERSION:
         raise KpxError(f"A later kpx_spacy wrote the store in {out}. Upgrade to open it.")
     return manifest
+
+
+def is_results_folder(folder: Path) -> bool:
+    """Whether a folder was made for results, and so holds no corpus."""
+    manifest = _manifest_if_ours(folder)
+    return manifest is not None and not manifest.get("shares_folder")
+
+
+def result_files(folder: Path) -> set[Path]:
+    """What runs have left in a folder: the store, the outputs and their edited copies."""
+    if (manifest := _manifest_if_ours(folder)) is None:
+        return set()
+    names = {"store", *manifest["outputs"]}
+    return {path for path in folder.iterdir() if _EDITED.sub("", path.name) in names}
+
+
+def _manifest_if_ours(folder: Path) -> dict[str, Any] | None:
+    try:
+        manifest = json.loads((folder / "store" / "manifest.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+    return manifest if isinstance(manifest, dict) and "kpx_format" in manifest else None
 
 
 class Store:
@@ -62,19 +83,24 @@ class Store:
     ) -> None:
         """Write those of `names` that have a writer, and delete our earlier ones of the rest."""
         hashes = self._manifest["outputs"]
-        for name in names:
-            path = self.out / name
-            if path.exists() and name in hashes and _hash(path) not in hashes[name]:
-                self._set_aside(path)
-            if name in writers:
-                with written_whole(path) as draft:
-                    writers[name](draft)
+        # Nothing is moved into place until every file is written.
+        with ExitStack() as moves:
+            drafts = {name: moves.enter_context(written_whole(self.out / name)) for name in writers}
+            for name, write in writers.items():
+                write(drafts[name])
+            for name in names:
+                path, old = self.out / name, []
+                if path.exists() and (name in hashes or name in drafts):
+                    old = [_hash(path)]
+                    if old[0] not in hashes.get(name, []):
+                        self._set_aside(path)
+                        old = []
+                if name in drafts:
                     # Until the move, either version may be the one on disk.
-                    hashes[name] = [_hash(draft), *hashes.get(name, [])[:1]]
-                    _write_manifest(self.folder, self._manifest)
-            elif name in hashes:
-                path.unlink(missing_ok=True)
-                del hashes[name]
+                    hashes[name] = [_hash(drafts[name]), *old]
+                elif hashes.pop(name, None):
+                    path.unlink(missing_ok=True)
+            _write_manifest(self.folder, self._manifest)
 
     def finish_run(self, run: dict[str, Any], writers: dict[str, Callable[[Path], None]]) -> None:
         """Write the outputs, make `run` the latest, and delete what only earlier runs needed."""
@@ -108,8 +134,11 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
         if (out / name).exists() and name not in ours:
             raise KpxError(f"We did not write {out / name}. Move it, or name another folder.")
     if is_new:
+        # Such as the corpus's own texts, which a reader must not take for results.
+        is_shared = out.exists() and any(not path.name.startswith(".") for path in out.iterdir())
         with written_whole(folder) as draft:
-            _write_manifest(draft, {"kpx_format": FORMAT_VERSION, "outputs": {}, "run": None})
+            empty = {"outputs": {}, "run": None, "shares_folder": is_shared}
+            _write_manifest(draft, {"kpx_format": FORMAT_VERSION, **empty})
     try:
         lock = FileLock(folder / "lock").acquire(blocking=False)
     except Timeout:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from kpx_spacy.errors import KpxError, check_choice
 
@@ -18,12 +19,16 @@ def _reading(name: str) -> Iterator[None]:
     logging = transformers.utils.logging
     verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    if Path(name).is_dir() or transformers.utils.hub.try_to_load_from_cache(name, "config.json"):
-        logging.disable_progress_bar()
     try:
+        if Path(name).is_dir() or transformers.utils.hub.try_to_load_from_cache(
+            name, "config.json"
+        ):
+            logging.disable_progress_bar()
         yield
-    except (OSError, ValueError) as error:
-        reason = str(error).strip().splitlines()[0]
+    except (OSError, ValueError, SafetensorError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        if not Path(name).is_dir() and (Path(name).is_absolute() or name.startswith(".")):
+            reason = "There is no such folder."
         raise KpxError(
             f"Cannot load {name!r} as a masked language model. Give the hub name or the folder "
             f"of one. ({reason})"

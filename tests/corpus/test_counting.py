@@ -209,3 +209,9 @@ def test_a_stop_list_excludes_whole_phrases(counted, tmp_path):
 def test_errors_name_the_remedy(counted, texts, options, message):
     with pytest.raises(KpxError, match=message):
         counted(texts, **options)
+
+
+def test_a_stop_list_holds_for_either_apostrophe(counted):
+    assert "nation’s capital" in counted(["our nation’s capital"]).index
+    table = counted(["our nation’s capital"], stop_list=["nation's capital"])
+    assert "nation’s capital" not in table.index

@@ -1,5 +1,7 @@
 import logging
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from kpx_spacy import Document, KpxError
@@ -66,3 +68,60 @@ def test_a_broken_record_stops_the_run_before_any_model_work(rank, tmp_path):
     results = rank(path, skip_bad=True, phraseness="count-pmi")
     assert results.run["corpus"]["documents"] == 2
     assert "line 2" in " ".join(results.run["reading_notes"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"device": "gpu"}, "Unknown device 'gpu'"),
+        ({"precision": "int8"}, "Unknown precision 'int8'"),
+        ({"stop_list": "absent.txt"}, "no file or folder at absent.txt"),
+        ({"background": "absent.txt"}, "no file or folder at absent.txt"),
+        ({"min_count": "3"}, "min_count must be a whole number"),
+    ],
+)
+def test_a_wrong_setting_is_refused_before_the_corpus_is_read(rank, options, message):
+    texts = iter(["red tape"])
+    with pytest.raises(KpxError, match=message):
+        rank(texts, **options)
+    assert list(texts) == ["red tape"]
+
+
+def test_a_wrong_model_is_refused_before_the_counting(rank, tmp_path, monkeypatch):
+    monkeypatch.delattr("kpx_spacy.corpus.phrases.ranking.Ngrams")
+    with pytest.raises(KpxError, match="no such folder"):
+        rank(["red tape"], model=tmp_path / "absent")
+
+
+@pytest.mark.parametrize(
+    ("corpus", "message"),
+    [
+        (pd.DataFrame({"text": ["red tape"]}), "A DataFrame is no corpus"),
+        ({"first text": "red tape"}, "A dict is no corpus"),
+        (None, "A NoneType is no corpus"),
+        (pd.Series(["red tape", np.nan]), "Item 2 is a float"),
+        ([Document("a", b"red tape")], "Item a is a bytes"),
+        pytest.param("A text that is no path " * 50, "no file or folder", id="text"),
+    ],
+)
+def test_what_is_no_corpus_is_refused(rank, corpus, message):
+    with pytest.raises(KpxError, match=message):
+        rank(corpus)
+
+
+def test_documents_from_python_are_cleaned_like_those_of_a_file(counted):
+    documents = [
+        Document(1, "red\0tape \ud83d", {"year": np.int64(2020)}),
+        Document(2, "cold feet", {"year": 2021}),
+    ]
+    table = counted(documents, where="year=2020")
+    assert set(table.index) == {"red tape", "tape \ufffd", "red tape \ufffd"}
+
+
+def test_a_frequency_list_is_read_in_the_named_encoding(rank, tmp_path):
+    path = tmp_path / "list.tsv"
+    path.write_text("word\tfrequency\nřeka\t7\nťuká\t5\nles\t3\n", encoding="cp1250")
+    options = {"background": path, "encoding": "cp1250", "lists": "keyphrases", "keyness": "llr"}
+    assert rank(["řeka"], **options).keyphrases.set_index("phrase").loc["řeka", "f2"] == 7
+    with pytest.raises(KpxError, match="Leave out --background-where"):
+        rank(PARTIES, background_where="party=Red", **options)

@@ -88,3 +88,45 @@ def test_a_store_of_a_later_format_is_refused(rank, tmp_path):
 def test_any_folder_name_works(rank, tmp_path):
     results = rank(varied("red tape"), tmp_path / "résultats [2024] it's *", **COUNTS)
     assert "red tape" in results.phrases["phrase"].tolist()
+
+
+def test_a_run_that_stops_at_its_report_leaves_the_previous_tables(rank, tmp_path, monkeypatch):
+    def outputs():
+        return {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
+
+    def interrupted(results, path):
+        raise KeyboardInterrupt
+
+    rank(varied("red tape"), tmp_path, lists=["phrases", "keyphrases"], **COUNTS)
+    before = outputs()
+    monkeypatch.setattr("kpx_spacy.api.write_report", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        rank(varied("cold feet"), tmp_path, **COUNTS)
+    assert outputs() == before
+
+
+def test_a_file_saved_during_the_run_is_kept(rank, tmp_path):
+    def texts():
+        (tmp_path / "phrases.tsv").write_text("mine")
+        yield from varied("red tape")
+
+    rank(texts(), tmp_path, **COUNTS)
+    assert (tmp_path / "phrases-edited-1.tsv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("out", [".", "old", "results"])
+def test_results_inside_the_corpus_are_no_part_of_it(rank, tmp_path, monkeypatch, out):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old").mkdir()
+    for name in ("a.txt", "old/b.txt"):
+        (tmp_path / name).write_text(" ".join(varied("red tape")))
+    for _ in range(3):
+        assert rank(".", out, **COUNTS).corpus.documents["id"].tolist() == ["a.txt", "old/b.txt"]
+        (tmp_path / out / "report.html").write_text("<p>My notes on the report.</p>")
+
+
+def test_results_that_a_later_run_replaced_say_so(rank, tmp_path):
+    earlier = rank(varied("red tape"), tmp_path, **COUNTS)
+    rank(varied("cold feet"), tmp_path, **COUNTS)
+    with pytest.raises(KpxError, match="later run has replaced"):
+        earlier.kwic("red tape")

@@ -1,4 +1,5 @@
 import math
+import shutil
 import subprocess
 import sys
 
@@ -167,3 +168,10 @@ print(len(ours), abs(ours - others).max() < 1e-4)
 """
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert output.stdout.split() == ["20", "True"], output.stderr
+
+
+def test_half_copied_weights_are_explained(tiny_model, tmp_path):
+    weights = shutil.copytree(tiny_model(), tmp_path / "model") / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:1000])
+    with pytest.raises(KpxError, match="Cannot load"):
+        _ = shared_engine(str(weights.parent)).forward

@@ -17,10 +17,13 @@ from typing import IO, Any
 
 from kpx_spacy.corpus.readers.log import PassedOverFile, ReadingLog
 from kpx_spacy.corpus.readers.source import ReadingOptions, Source
+from kpx_spacy.corpus.store import is_results_folder, result_files
 from kpx_spacy.errors import KpxError
 
 # Dot files, Office's lock files, and what macOS and Windows leave in folders and archives.
 _HIDDEN = re.compile(r"\.(?!\.?$)|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$")
+_LONGEST_PATH_SHOWN = 300
+_RESULTS = "a folder of kpx's own results"
 
 
 def _open_zstandard(stream: IO[bytes]) -> Any:
@@ -37,6 +40,18 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 }
 
 
+def check_paths(paths: Sequence[Path]) -> None:
+    for path in paths:
+        # Unlike `Path.exists`, this says no to a whole text that was given as a path.
+        if not os.path.exists(path):  # noqa: PTH110
+            raise KpxError(f"There is no file or folder at {str(path)[:_LONGEST_PATH_SHOWN]}.")
+        if not path.is_file() and not path.is_dir():
+            raise KpxError(
+                f"{path} is a pipe or a device, which cannot be read twice. "
+                "Save it as a file, or pass - to read plain text from standard input."
+            )
+
+
 @dataclass
 class FileFinder:
     options: ReadingOptions
@@ -44,14 +59,7 @@ class FileFinder:
 
     def find(self, paths: Sequence[Path]) -> Iterator[Source]:
         """Every file under `paths`, named from the deepest folder that holds them all."""
-        for path in paths:
-            if not path.exists():
-                raise KpxError(f"There is no file or folder at {path}.")
-            if not path.is_file() and not path.is_dir():
-                raise KpxError(
-                    f"{path} is a pipe or a device, which cannot be read twice. "
-                    "Save it as a file, or pass - to read plain text from standard input."
-                )
+        check_paths(paths)
         absolute = [Path(os.path.normpath(path.absolute())) for path in paths]
         root = os.path.commonpath([path if path.is_dir() else path.parent for path in absolute])
         seen: set[Path] = set()
@@ -72,15 +80,16 @@ class FileFinder:
         except OSError as error:
             self._source(folder, name).report_broken(None, error.strerror or str(error))
             return
+        ours = result_files(folder)
         for path in entries:
-            if _HIDDEN.match(path.name):
+            if _HIDDEN.match(path.name) or path in ours:
                 continue
             if path.is_file():
                 yield from self._in_file(self._source(path, name / path.name))
             elif not path.is_dir():
                 self._pass_over(path, "neither a file nor a folder")
-            elif (path / "store" / "manifest.json").exists():
-                self._pass_over(path, "the results of an earlier run")
+            elif is_results_folder(path):
+                self._pass_over(path, _RESULTS)
             else:
                 yield from self._in_folder(path, name / path.name, seen)
 
@@ -107,7 +116,7 @@ class FileFinder:
         for member in members:
             location = f"{source.location}/{member}"
             if member.startswith(results):
-                self._pass_over(location, "the results of an earlier run")
+                self._pass_over(location, _RESULTS)
             elif archive.getinfo(member).flag_bits & 1:
                 source.report_broken(None, f"{member} needs a password; unpack the archive first")
             else:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kpx_spacy.wording import counted
+
 
 class SkippedRecord(NamedTuple):
     """A broken record. `line` is a row in a spreadsheet, and None for a whole file."""
@@ -38,7 +40,7 @@ class ReadingLog:
 
     def lines(self, limit: int | None = 20) -> list[str]:
         """The account in words, with at most `limit` entries in each list."""
-        lines = [f"{choice} ({_count(n, 'file')})." for choice, n in self.choices.items()]
+        lines = [f"{choice} ({counted(n, 'file')})." for choice, n in self.choices.items()]
         if left_out := (+self.left_out).most_common():
             counts = ", ".join(f"{kind} ({n:,})" for kind, n in left_out)
             lines.append(f"Left out of the text: {counts}.")
@@ -47,13 +49,9 @@ class ReadingLog:
         return lines
 
 
-def _count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
 def _listing(verb: str, noun: str, entries: Sequence[object], limit: int | None) -> list[str]:
     if not entries:
         return []
     shown = [f"  {entry}" for entry in entries[:limit]]
     rest = [f"  and {len(entries) - len(shown):,} more"] if len(shown) < len(entries) else []
-    return [f"{verb} {_count(len(entries), noun)}:", *shown, *rest]
+    return [f"{verb} {counted(len(entries), noun)}:", *shown, *rest]

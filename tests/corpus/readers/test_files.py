@@ -22,7 +22,7 @@ def folder(save):
     save("corpus/README.md", "About these texts.")
     save("corpus/scan.pdf", b"%PDF")
     save("corpus/index.csv", "file,title\na.txt,The first of all the texts\n")
-    save("corpus/out/store/manifest.json", "{}")
+    save("corpus/out/store/manifest.json", '{"kpx_format": 1}')
     save("corpus/out/report.html", "<p>Results</p>")
     return save("corpus/r.jsonl", '{"id": 7, "text": "More."}\n{"text": "Last."}').parent
 
