@@ -19,10 +19,15 @@ vars:
   foreground_model: "models/foreground"
   thesis_config: "configs/finetune-thesis.cfg"
   thesis_model: "models/thesis"
-  # Further options for one command, such as "--min-count 3".
-  rank_options: ""
-  finetune_options: ""
-  thesis_options: ""
+  # Options of the commands by the same name. Empty: the command's default.
+  min_count: ""
+  max_words: ""
+  max_contexts: ""
+  phraseness: ""
+  keyness: ""
+  epochs: ""
+  sample: ""
+  ideal_sample: ""
 
 directories: ["assets", "configs"]
 
@@ -46,7 +51,9 @@ commands:
         python -m kpx_spacy rank "${vars.corpus}" --out "${vars.out}" --lang "${vars.lang}"
         --where "${vars.where}" --background "${vars.background}" --pipeline "${vars.pipeline}"
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
-        ${vars.rank_options}
+        --min-count "${vars.min_count}" --max-words "${vars.max_words}"
+        --max-contexts "${vars.max_contexts}" --phraseness "${vars.phraseness}"
+        --keyness "${vars.keyness}"
 
   - name: "finetune"
     help: "Train the foreground model on the corpus"
@@ -55,7 +62,7 @@ commands:
         python -m kpx_spacy finetune "${vars.corpus}" --out "${vars.foreground_model}"
         --config "${vars.finetune_config}" --lang "${vars.lang}" --where "${vars.where}"
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
-        ${vars.finetune_options}
+        --epochs "${vars.epochs}"
 
   - name: "score"
     help: "Score phrases and patterns with the base model, into the store"
@@ -64,7 +71,9 @@ commands:
         python -m kpx_spacy rank "${vars.corpus}" --out "${vars.out}" --lang "${vars.lang}"
         --where "${vars.where}" --background "${vars.background}" --pipeline "${vars.pipeline}"
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
-        ${vars.rank_options} --lists phrases,patterns --top 0
+        --min-count "${vars.min_count}" --max-words "${vars.max_words}"
+        --max-contexts "${vars.max_contexts}" --phraseness "${vars.phraseness}"
+        --lists phrases,patterns --top 0
 
   - name: "rank"
     help: "Write all three lists and the report, with the foreground model's keyness"
@@ -73,7 +82,9 @@ commands:
         python -m kpx_spacy rank "${vars.corpus}" --out "${vars.out}" --lang "${vars.lang}"
         --where "${vars.where}" --background "${vars.background}" --pipeline "${vars.pipeline}"
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
-        --foreground-model "${vars.foreground_model}" ${vars.rank_options}
+        --min-count "${vars.min_count}" --max-words "${vars.max_words}"
+        --max-contexts "${vars.max_contexts}" --phraseness "${vars.phraseness}"
+        --keyness "${vars.keyness}" --foreground-model "${vars.foreground_model}"
 
   - name: "finetune-thesis"
     help: "Train the foreground model with the thesis's settings"
@@ -82,7 +93,7 @@ commands:
         python -m kpx_spacy finetune "${vars.corpus}" --out "${vars.thesis_model}"
         --config "${vars.thesis_config}" --lang "${vars.lang}" --where "${vars.where}"
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
-        ${vars.finetune_options}
+        --epochs "${vars.epochs}"
 
   - name: "thesis-tables"
     help: "Write the counterparts of the thesis's tables 5.3 to 5.21"
@@ -91,4 +102,5 @@ commands:
         python -m kpx_spacy thesis "${vars.corpus}" --out "${vars.out}/thesis" --lang "${vars.lang}"
         --where "${vars.where}" --background "${vars.background}"
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
-        --foreground-model "${vars.thesis_model}" ${vars.thesis_options}
+        --foreground-model "${vars.thesis_model}"
+        --sample "${vars.sample}" --ideal-sample "${vars.ideal_sample}"

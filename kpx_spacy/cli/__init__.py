@@ -2,8 +2,10 @@
 
 import logging
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from kpx_spacy.cli.annotate import annotate
 from kpx_spacy.cli.evaluate import evaluate
@@ -15,7 +17,21 @@ from kpx_spacy.cli.rank import rank
 from kpx_spacy.cli.thesis import thesis
 from kpx_spacy.errors import KpxError
 
+
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """An option with an empty value is left out: that is an unset variable of project.yml."""
+        kept: list[str] = []
+        for argument in args:
+            if not argument and kept and kept[-1].startswith("--"):
+                kept.pop()
+            else:
+                kept.append(argument)
+        return super().parse_args(ctx, kept)
+
+
 app = typer.Typer(
+    cls=_Commands,
     name="kpx",
     help="Find the idioms, patterns and key phrases of a corpus.",
     no_args_is_help=True,

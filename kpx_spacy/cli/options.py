@@ -6,15 +6,8 @@ from typing import Annotated, Any
 import typer
 
 
-def _unset_if_empty(value: Any) -> Any:
-    """project.yml passes an empty string for a variable that is not set."""
-    if isinstance(value, list | tuple):
-        return list(filter(None, value))
-    return None if value == "" else value
-
-
 def option(help: str, panel: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, callback=_unset_if_empty, **more)
+    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
 
 
 READING, MODEL = "Reading", "Model"

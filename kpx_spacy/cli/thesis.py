@@ -45,7 +45,6 @@ def thesis(
     given: dict[str, Any] = {name: value for name, value in locals().items() if value is not None}
     from kpx_spacy.thesis import thesis_tables
 
-    given.setdefault("foreground_model", "")
     tables = thesis_tables(**given)
     typer.echo(f"Wrote {len(tables)} tables into {out}.")
     if empty := [number for number, table in tables.items() if table.empty]:
