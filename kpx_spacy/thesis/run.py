@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from kpx_spacy.corpus.database import shared_database
 from kpx_spacy.corpus.intake import CorpusSource, take_in
 from kpx_spacy.corpus.keyphrases.model_measures import model_pair
 from kpx_spacy.corpus.settings import RankSettings
@@ -54,7 +55,7 @@ def thesis_tables(
         case="keep", repeats="keep", foreground_model=str(foreground_model), **settings
     )
     names = {number: f"table-{number}.tsv" for number in [*TABLES, LEGEND_NUMBER]}
-    with open_store(Path(out), list(names.values())) as store:
+    with open_store(Path(out), list(names.values())) as store, shared_database(store.scratch):
         job = take_in(corpus, background, None, checked, store)
         aligner = model_pair(job)[0].engine.aligner
         if not isinstance(job.background, StoredCorpus):

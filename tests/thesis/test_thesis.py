@@ -4,11 +4,10 @@ import math
 import pandas as pd
 import pytest
 import spacy
-import typer
 from typer.testing import CliRunner
 
 from kpx_spacy import KpxError
-from kpx_spacy.cli.thesis import thesis
+from kpx_spacy.cli import app
 from kpx_spacy.corpus.tsv import read_tsv
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.thesis import thesis_tables
@@ -103,12 +102,10 @@ def test_the_command_samples_across_shards_without_a_background(models, tmp_path
     corpus = tmp_path / "corpus.jsonl"
     texts = [f"You need {word}." for word in ("steam", "time", "rain")]
     corpus.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    app = typer.Typer()
-    app.command()(thesis)
     arguments = [str(corpus), "--out", str(tmp_path / "out"), "--lang", "en", "--background", ""]
     arguments += ["--model", models["model"], "--foreground-model", models["foreground_model"]]
     arguments += ["--sample", "2", "--ideal-sample", "1"]
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    result = CliRunner().invoke(app, ["thesis", *arguments], catch_exceptions=False)
     assert "5.21" in result.output.partition("too small to give rows for")[2]
     ideal, simplified, original = (
         row(read_tsv(tmp_path / "out" / f"table-5.{n}.tsv"), "You need") for n in (3, 6, 9)
