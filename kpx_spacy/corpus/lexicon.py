@@ -6,21 +6,24 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
-import pyarrow.dataset
+import pyarrow as pa
+import pyarrow.parquet as pq
 from spacy.util import get_lang_class
 
-from kpx_spacy.corpus.database import connect
+from kpx_spacy.corpus.database import Columns, query
+from kpx_spacy.corpus.initial_words import initial_words
 from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
 
 # Lemmatisers merge these (me, I; im, in; die, der), but in a phrase they are not interchangeable.
 _CLOSED_CLASSES = ("ADP", "CCONJ", "DET", "NUM", "PART", "PRON", "PUNCT", "SCONJ")
+_READING = ["text", "is_initial", "lemma", "pos", "entity"]
 
 
 class Lexicon:
     """Word types and lemmas, decided once for a corpus and its background together."""
 
     def __init__(self, token_files: Sequence[Path], lang: str, case: str) -> None:
-        self._files = [str(path) for path in token_files]
+        self._files = token_files
         self.lang = lang
         self.has_spaces = lang not in LANGUAGES_WITHOUT_SPACES
         self.capitalises_nouns = lang in LANGUAGES_THAT_CAPITALISE_NOUNS
@@ -48,8 +51,8 @@ class Lexicon:
         """Spellings with capitals that are commoner inside sentences than their lower case."""
         forms = self._query(
             """with inside as (
-                   select nfc_normalize(text) as form, count(*) as n from tokens
-                   where not starts_sentence group by all)
+                   select nfc_normalize(text) as form, sum(n) as n from rows
+                   where not is_initial group by all)
                select upper.form from inside upper
                left join inside lower on lower.form = lower(upper.form)
                where upper.n > coalesce(lower.n, 0)"""
@@ -61,18 +64,18 @@ class Lexicon:
         tests = (
             f"coalesce(max({name}), '') <> '' as {name}" for name in ("lemma", "pos", "entity")
         )
-        return self._query(f"select {', '.join(tests)} from tokens")
+        return self._query(f"select {', '.join(tests)} from rows")
 
     @cached_property
     def _lemmas(self) -> dict[str, str]:
         readings = self._query(
-            f"""select text, starts_sentence, count(*) as n,
+            f"""select text, is_initial, sum(n) as n,
                        if(pos in {_CLOSED_CLASSES}, '', lemma) as lemma
-                from tokens where lemma <> '' group by all"""
+                from rows where lemma <> '' group by all"""
         )
         readings["word"] = [
             self.word(form, is_initial=is_initial)
-            for form, is_initial in zip(readings["text"], readings["starts_sentence"], strict=True)
+            for form, is_initial in zip(readings["text"], readings["is_initial"], strict=True)
         ]
         readings["lemma"] = readings["lemma"].map(self.word)
         votes = readings.groupby(["word", "lemma"], as_index=False)[["n"]].sum()
@@ -80,7 +83,12 @@ class Lexicon:
         return {w: lemma for w, lemma in zip(chosen["word"], chosen["lemma"], strict=True) if lemma}
 
     def _query(self, sql: str) -> pd.DataFrame:
-        with connect() as database:
-            # Given paths, DuckDB would take the brackets in a folder's name for a pattern.
-            database.register("tokens", pyarrow.dataset.dataset(self._files))
-            return database.sql(sql).df()
+        """`rows` holds the count `n` of each reading of a spelling, shard by shard."""
+
+        def count(path: Path) -> Columns:
+            tokens = pq.read_table(path)
+            tokens = tokens.append_column("is_initial", pa.array(initial_words(tokens)))
+            counts = tokens.group_by(_READING).aggregate([([], "count_all")])
+            return {name: counts[name] for name in _READING} | {"n": counts["count_all"]}
+
+        return query(sql, map(count, self._files))

@@ -4,17 +4,19 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.corpus.hashing import hash_spans, hash_strings, mix
+from kpx_spacy.corpus.initial_words import initial_words
 from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.mlm.alignment import Sentence
 
 HYPHENS = ("-", "\u2010", "\u2011")
-_OPENERS, _LEAD_INS = set("\"'„“‚‘«»‹›("), set(":–—")
 # A hyphen inside a word is another type than a dash that is spelt the same.
 INNER_HYPHEN = " - "
+STRING_COLUMNS = ("text", "lemma", "pos", "entity")
 
 
 class Shard:
@@ -53,7 +55,7 @@ class Shard:
     @cached_property
     def word_types(self) -> tuple[np.ndarray, np.ndarray]:
         """Word types as strings (some more than once), and each token's index among them."""
-        variants, codes = np.unique(self.form * 2 + self.is_initial, return_inverse=True)
+        codes, variants = pd.factorize(self.form * 2 + self.is_initial, sort=True)
         words = [
             self.lexicon.word(self.forms[variant >> 1], is_initial=bool(variant & 1))
             for variant in variants.tolist()
@@ -77,13 +79,7 @@ class Shard:
 
     @cached_property
     def is_initial(self) -> np.ndarray:
-        """The first word of each sentence, also of one that is quoted or follows a colon."""
-        opens_quote = self.where_form(_OPENERS.__contains__) & ~self.space_after
-        opens = self.starts_sentence | opens_quote | self.where_form(_LEAD_INS.__contains__)
-        words = np.flatnonzero(~self.is_punct)
-        is_initial = np.zeros(len(self), dtype=bool)
-        is_initial[words] = np.diff(running_total(opens)[words + 1], prepend=0) > 0
-        return is_initial
+        return initial_words(self.tokens)
 
     @cached_property
     def touches_previous(self) -> np.ndarray:
@@ -146,5 +142,7 @@ class Shard:
         return "".join(written[codes]), running_total(sizes[codes])
 
     def _coded(self, column: str) -> tuple[np.ndarray, np.ndarray]:
+        """The values that occur, and each token's index among them."""
         coded = self.tokens[column].combine_chunks().dictionary_encode()
-        return coded.dictionary.to_numpy(zero_copy_only=False), coded.indices.to_numpy().astype(int)
+        codes, used = pd.factorize(coded.indices.to_numpy())
+        return coded.dictionary.take(used).to_numpy(zero_copy_only=False), codes

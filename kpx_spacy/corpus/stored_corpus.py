@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.corpus.repeats import Repeats, find_repeats
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.shard import STRING_COLUMNS, Shard
 from kpx_spacy.corpus.tokenising import ShardFile
 
 # Raise it when the rules for repeats change, so that stored answers are not reused.
@@ -92,9 +92,9 @@ class StoredCorpus:
 
     def _read(self, number: int) -> Shard:
         file = self.files[number]
-        return Shard(
-            number, pq.read_table(file.tokens(self.store)), file.first_document, self.lexicon
-        )
+        # Parquet holds the strings coded already, and every pass reads every shard.
+        tokens = pq.read_table(file.tokens(self.store), read_dictionary=STRING_COLUMNS)
+        return Shard(number, tokens, file.first_document, self.lexicon)
 
 
 def _without_repeats(shard: Shard) -> pa.Table:

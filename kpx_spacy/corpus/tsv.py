@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 # Excel takes a file without the byte-order mark for the local code page.
@@ -21,9 +22,16 @@ def write_tsv(table: pd.DataFrame, path: Path) -> None:
         name: column.map({True: "TRUE", False: "FALSE"})
         for name, column in table.select_dtypes("bool").items()
     }
-    table.assign(**escaped, **truths).to_csv(
-        path, sep="\t", index=False, encoding=_ENCODING, float_format=_number, lineterminator="\n"
+    numbers = {name: _numbers(column) for name, column in table.select_dtypes("float").items()}
+    table.assign(**escaped, **truths, **numbers).to_csv(
+        path, sep="\t", index=False, encoding=_ENCODING, lineterminator="\n"
     )
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    """Most values recur, and each is formatted once. A missing one has the code -1."""
+    codes, values = pd.factorize(column)
+    return np.array([*map(_number, values.tolist()), ""], dtype=object)[codes]
 
 
 def _number(value: float) -> str:
