@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy.language import Language
 
+from kpx_spacy.corpus.database import shared_database
 from kpx_spacy.corpus.intake import CorpusSource, take_in
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.run import check_settings, rank_lists
@@ -31,9 +32,9 @@ def rank_corpus(
     pipeline: A spaCy pipeline, or its name, whose tags, lemmas and entities are used.
     settings: The options of `kpx rank`, with underscores for hyphens.
     """
-    checked = RankSettings(**settings)
+    checked = RankSettings.from_keywords(settings)
     check_settings(checked)
-    with open_store(Path(out)) as store:
+    with open_store(Path(out)) as store, shared_database(store.scratch):
         results = Results(out, rank_lists(take_in(corpus, background, pipeline, checked, store)))
         writers: dict[str, Callable[[Path], None]] = {
             f"{name}.tsv": partial(write_tsv, results.table(name)) for name in results.run["lists"]

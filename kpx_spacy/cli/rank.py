@@ -100,5 +100,4 @@ def rank(
     from kpx_spacy.report.terminal import print_summary
 
     del given["top"]
-    given["lists"] = [name.strip() for name in lists.split(",")]
     print_summary(rank_corpus(**given), top)

@@ -80,7 +80,7 @@ def without_stop_list(job: Job, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def stop_list_entries(settings: RankSettings) -> Sequence[str]:
-    stop_list = settings.stop_list or ()
+    stop_list = settings.stop_list
     return read_phrase_list(stop_list) if isinstance(stop_list, str | Path) else stop_list
 
 

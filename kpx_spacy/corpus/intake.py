@@ -69,7 +69,7 @@ def take_in(
         log.info("%s", note)
 
     tokens = [file.tokens(store.folder) for file in files + background_files]
-    lexicon = Lexicon(tokens, nlp.lang, settings.case)
+    lexicon = Lexicon(tokens, str(nlp.lang), settings.case)
     foreground, others_stored = (
         StoredCorpus(store.folder, part, lexicon, settings.repeats) if part else None
         for part in (files, background_files)
@@ -100,6 +100,8 @@ def read_documents(
     source: CorpusSource, settings: RankSettings, notes: list[str]
 ) -> Iterator[Document]:
     if isinstance(source, str | os.PathLike):
+        if source == "":  # As a path, that would be the working folder.
+            raise KpxError("The path is empty. Name a file or a folder.")
         reader = CorpusReader(
             source,
             text_column=settings.text_column,

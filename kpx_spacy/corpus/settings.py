@@ -1,8 +1,10 @@
 """The settings of the corpus job. `docs/commands.md` describes each one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Any, Self
 
 from kpx_spacy.errors import KpxError, check_choice, check_range
 
@@ -51,10 +53,28 @@ class RankSettings:
     max_contexts: int | str = "auto"
     seed: int = 0
 
+    @classmethod
+    def from_keywords(cls, keywords: dict[str, Any]) -> Self:
+        names = [field.name for field in fields(cls)]
+        for name in keywords:
+            if name not in names:
+                close = get_close_matches(name, names, n=1)
+                advice = f"Is it {close[0]}?" if close else f"The settings are: {', '.join(names)}."
+                raise KpxError(f"Unknown setting {name!r}. {advice}")
+        return cls(**keywords)
+
     def __post_init__(self) -> None:
-        for name in ("where", "background_where", "lists"):
-            if isinstance(value := getattr(self, name), str):
-                object.__setattr__(self, name, [value])
+        if isinstance(self.lists, str):
+            object.__setattr__(self, "lists", [name.strip() for name in self.lists.split(",")])
+        # These are read more than once, and go into the run's record.
+        for name in ("where", "background_where", "lists", "stop_list"):
+            value = getattr(self, name) or ()
+            if not isinstance(value, str | Path):
+                object.__setattr__(self, name, tuple(value))
+            elif name != "stop_list":
+                object.__setattr__(self, name, (value,))
+        if not self.lists:
+            raise KpxError(f"Name one or more lists: {', '.join(LISTS)}.")
         for name in self.lists:
             check_choice("list", name, LISTS)
         check_choice("case rule", self.case, CASE_RULES)
@@ -69,6 +89,7 @@ class RankSettings:
         if self.max_contexts not in ("auto", "all"):
             if not str(self.max_contexts).isdecimal() or int(self.max_contexts) < 1:
                 raise KpxError(
-                    f"max_contexts must be a number from 1 up, all or auto, not {self.max_contexts!r}."
+                    "max_contexts must be a number from 1 up, all or auto, "
+                    f"not {self.max_contexts!r}."
                 )
             object.__setattr__(self, "max_contexts", int(self.max_contexts))

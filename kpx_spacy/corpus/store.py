@@ -137,7 +137,7 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
         # Such as the corpus's own texts, which a reader must not take for results.
         is_shared = out.exists() and any(not path.name.startswith(".") for path in out.iterdir())
         with written_whole(folder) as draft:
-            empty = {"outputs": {}, "run": None, "shares_folder": is_shared}
+            empty: dict[str, Any] = {"outputs": {}, "run": None, "shares_folder": is_shared}
             _write_manifest(draft, {"kpx_format": FORMAT_VERSION, **empty})
     try:
         lock = FileLock(folder / "lock").acquire(blocking=False)

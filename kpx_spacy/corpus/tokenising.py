@@ -54,7 +54,7 @@ class _Block(NamedTuple):
 def write_shards(documents: Iterable[Document], nlp: Language, store: Path) -> list[ShardFile]:
     """Tokenise what the store lacks, and return the corpus's shards in order."""
     pipeline = _describe(nlp)
-    shards = []
+    shards: list[ShardFile] = []
     for blocks in _group(_blocks(documents), SHARD_CHARACTERS):
         shard = ShardFile(_name(pipeline, blocks), blocks[0].number)
         if not shard.tokens(store).exists():
@@ -109,7 +109,7 @@ def _group(blocks: Iterable[_Block], characters: int) -> Iterator[list[_Block]]:
 
 def _name(pipeline: bytes, blocks: list[_Block]) -> str:
     digest = hashlib.blake2b(pipeline, digest_size=12)
-    attributes = ["ORTH", "SPACY", "SENT_START", *_ANNOTATIONS.values()]
+    attributes: list[int | str] = ["ORTH", "SPACY", "SENT_START", *_ANNOTATIONS.values()]
     for number, document, content in blocks:
         data = (
             content.encode(errors="replace")

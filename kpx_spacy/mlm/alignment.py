@@ -68,7 +68,8 @@ class Aligner:
         return [self._backend.id_to_token(piece) for piece in ids.tolist()]
 
     def align(self, sentences: Sequence[Sentence]) -> Alignment:
-        texts, word_sizes, gaps = [], [], []
+        texts, gaps = [], []
+        word_sizes: list[int] = []
         for words, spaces in sentences:
             written = [" ".join(word.split()) for word in words]
             parts = (w + " " if space else w for w, space in zip(written, spaces, strict=True))

@@ -47,6 +47,12 @@ def load_config(name: str) -> Any:
 def load_tokenizer(name: str) -> Any:
     with _reading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    # Where the files are missing, transformers makes a tokenizer of special tokens alone.
+    if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:
+        raise KpxError(
+            f"{name!r} has no tokenizer. Copy tokenizer.json and tokenizer_config.json into it "
+            "from the model that it was trained from."
+        )
     if tokenizer.mask_token_id is None:
         raise KpxError(f"{name!r} has no mask token. Choose a masked language model, such as BERT.")
     if not tokenizer.is_fast:

@@ -215,3 +215,13 @@ def test_a_stop_list_holds_for_either_apostrophe(counted):
     assert "nation’s capital" in counted(["our nation’s capital"]).index
     table = counted(["our nation’s capital"], stop_list=["nation's capital"])
     assert "nation’s capital" not in table.index
+
+
+def test_a_stop_list_from_a_generator_holds_for_every_list(rank):
+    results = rank(["red tape rules"], lists="phrases, keyphrases", stop_list=iter(["red tape"]))
+    for table in (results.phrases, results.keyphrases):
+        assert {"red tape", "tape rules"} & set(table["phrase"]) == {"tape rules"}
+
+
+def test_a_word_that_opens_speech_is_no_name(counted):
+    assert counted(['"Oh dear," she said. "Oh dear," he cried.']).loc["Oh dear", "frequency"] == 2

@@ -77,6 +77,8 @@ def test_a_broken_record_stops_the_run_before_any_model_work(rank, tmp_path):
         ({"precision": "int8"}, "Unknown precision 'int8'"),
         ({"stop_list": "absent.txt"}, "no file or folder at absent.txt"),
         ({"background": "absent.txt"}, "no file or folder at absent.txt"),
+        ({"min_cout": 3}, "Unknown setting 'min_cout'. Is it min_count"),
+        ({"lists": []}, "Name one or more lists"),
         ({"min_count": "3"}, "min_count must be a whole number"),
     ],
 )
@@ -98,6 +100,7 @@ def test_a_wrong_model_is_refused_before_the_counting(rank, tmp_path, monkeypatc
     [
         (pd.DataFrame({"text": ["red tape"]}), "A DataFrame is no corpus"),
         ({"first text": "red tape"}, "A dict is no corpus"),
+        ("", "The path is empty"),
         (None, "A NoneType is no corpus"),
         (pd.Series(["red tape", np.nan]), "Item 2 is a float"),
         ([Document("a", b"red tape")], "Item a is a bytes"),

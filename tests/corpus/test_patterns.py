@@ -71,3 +71,10 @@ def test_the_model_sees_the_filler_while_the_parts_are_masked(patterns, tiny_mod
         prior.append(oracle.p(years, [aged, aged + 1, years]))
     expected = [math.log2(sum(values) / len(values)) for values in (cond, prior)]
     assert row[["last_cond", "last_prior"]].tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_split_words_can_be_left_out_of_the_fixed_parts(patterns):
+    texts = framed("red {} tape") + framed("quizzically {} jinxed")
+    both = {"red _ tape", "quizzically _ jinxed"}
+    assert both <= set(patterns(texts).patterns["phrase"])
+    assert both & set(patterns(texts, split_words=False).patterns["phrase"]) == {"red _ tape"}

@@ -162,7 +162,7 @@ from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import shared_engine
 engine = shared_engine({tiny_model()!r}, precision="fp32")
 sentences = [Sentence("We cut the zesty red tape now".split(), [True] * 7)]
-scorers = [engine, Baseline(engine.model, engine.device), Baseline(engine.model, engine.device, careful=True)]
+scorers = [engine, *(Baseline(engine.model, engine.device, careful=c) for c in (False, True))]
 ours, *others = (every_window_npmi(s.aligner, s.log_probs, sentences) for s in scorers)
 print(len(ours), abs(ours - others).max() < 1e-4)
 """
@@ -175,3 +175,11 @@ def test_half_copied_weights_are_explained(tiny_model, tmp_path):
     weights.write_bytes(weights.read_bytes()[:1000])
     with pytest.raises(KpxError, match="Cannot load"):
         _ = shared_engine(str(weights.parent)).forward
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])
+def test_a_checkpoint_without_its_tokenizer_is_refused(tiny_model, tmp_path, family):
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(f"{tiny_model(family)}/{name}", tmp_path)
+    with pytest.raises(KpxError, match="has no tokenizer"):
+        shared_engine(str(tmp_path))

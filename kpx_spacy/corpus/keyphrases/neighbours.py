@@ -9,8 +9,8 @@ import numpy as np
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.corpus.hashing import hash_spans, hash_strings
-from kpx_spacy.corpus.keyphrases.shape import has_letter
 from kpx_spacy.corpus.types import Occurrences, Types
+from kpx_spacy.writing_systems import has_letter
 
 
 def count_neighbours(types: Types, ids: np.ndarray, width: int) -> np.ndarray:

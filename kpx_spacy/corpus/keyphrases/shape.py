@@ -7,6 +7,7 @@ import numpy as np
 from kpx_spacy.arrays import any_between
 from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.corpus.types import Occurrences
+from kpx_spacy.writing_systems import has_letter
 
 _NOUNS = {"NOUN", "PROPN"}
 _PLAIN_WORD = re.compile(r"[^\W_]+([-'’][^\W_]*)*")
@@ -32,8 +33,9 @@ def term_shape(found: Occurrences) -> np.ndarray:
         ],
         axis=0,
     )
-    # A hyphen at an edge is punctuation, and one beside it leaves half a word.
-    is_stump = np.roll(shard.is_inner_hyphen, 1)[start] | np.roll(shard.is_inner_hyphen, -1)[last]
+    # A hyphen at an edge, or beside one, leaves half a word.
+    hyphen = shard.is_inner_hyphen
+    is_stump = (hyphen | np.roll(hyphen, 1))[start] | (hyphen | np.roll(hyphen, -1))[last]
     has_letters = any_between(shard.where_form(has_letter), start, end)
     return np.where(has_letters & ~is_stump & ~is_stop[start] & ~is_stop[last], 0.5**halvings, 0)
 
@@ -61,10 +63,6 @@ def is_stop_word(shard: Shard) -> np.ndarray:
     is_acronym = is_upper & ~np.roll(is_upper, 1) & ~np.roll(is_upper, -1)
     is_noun = shard.where_annotation("pos", _NOUNS.__contains__)
     return shard.is_stop & ~is_acronym & ~is_noun & ~_in_hyphenated_word(shard)
-
-
-def has_letter(form: str) -> bool:
-    return any(map(str.isalpha, form))
 
 
 def _is_symbol(form: str) -> bool:

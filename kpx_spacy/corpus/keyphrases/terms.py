@@ -11,10 +11,11 @@ from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.keyphrases.general_language import general_probabilities
 from kpx_spacy.corpus.keyphrases.neighbours import count_neighbours
 from kpx_spacy.corpus.keyphrases.reference import Reference, type_texts
-from kpx_spacy.corpus.keyphrases.shape import has_letter, is_stop_word, term_shape
+from kpx_spacy.corpus.keyphrases.shape import is_stop_word, term_shape
 from kpx_spacy.corpus.keyphrases.topicality import topic_deviations
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.types import Occurrences
+from kpx_spacy.writing_systems import has_letter
 
 FACTORS = ["keyness", "topicality", "phraseness", "spread"]
 # As in simple maths: below one in a million, being rarer still makes a word no more telling.

@@ -37,7 +37,7 @@ def rank_patterns(job: Job) -> RankedList:
     ngrams = Ngrams(
         corpus, job.new_scratch(), min_count=min_count, max_words=MAX_PART_WORDS, by_lemma=by_lemma
     )
-    frames = Frames(ngrams, _parts(ngrams, bool(settings.names)), job.new_scratch(), min_count)
+    frames = Frames(ngrams, _parts(job, ngrams), job.new_scratch(), min_count)
     strength = attraction(frames)
     n_fixed = (frames.table["n_left"] + frames.table["n_right"]).to_numpy()
     nothing = (
@@ -66,7 +66,7 @@ def rank_patterns(job: Job) -> RankedList:
     return RankedList(table, frames, method)
 
 
-def _parts(ngrams: Ngrams, with_names: bool) -> np.ndarray:
+def _parts(job: Job, ngrams: Ngrams) -> np.ndarray:
     """The n-grams that a frame's fixed parts may be: words, without punctuation.
 
     An article, pronoun or auxiliary alone goes with anything, and so makes no frame.
@@ -77,7 +77,9 @@ def _parts(ngrams: Ngrams, with_names: bool) -> np.ndarray:
         can_anchor = ~is_function_word(found.shard) | is_conjunction(found.shard)
         unfit = any_between(no_letter, found.start, found.end)
         unfit |= ~any_between(can_anchor, found.start, found.end)
-        return unfit if with_names else unfit | holds_name(found)
+        if not job.settings.split_words:
+            unfit |= job.prober().holds_split_word(found)
+        return unfit if job.settings.names else unfit | holds_name(found)
 
     ids = np.arange(len(ngrams))
     return ids[ngrams.mean(is_unfit, ids) <= 0.5]

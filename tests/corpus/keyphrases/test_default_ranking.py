@@ -126,3 +126,10 @@ def test_a_language_without_word_frequencies_falls_back_on_length(rank):
     results = rank(["Haize errota handia da. Errota zaharra da."], lang="eu", lists="keyphrases")
     assert results.run["lists"]["keyphrases"]["reference"] == "word length"
     assert "Haize errota" in set(results.keyphrases["phrase"])
+
+
+def test_punctuation_lets_in_no_half_of_a_hyphenated_word(rank):
+    table = rank(["A coal-fired plant closed."], lists="keyphrases", punctuation=True).keyphrases
+    found = set(table["phrase"])
+    assert "coal-fired plant" in found
+    assert not found & {"-fired", "-fired plant", "coal-"}
