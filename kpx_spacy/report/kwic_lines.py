@@ -1,6 +1,5 @@
 """Concordance lines on standard output: aligned in a terminal, tab-separated anywhere else."""
 
-import re
 import sys
 from collections.abc import Iterable
 
@@ -9,8 +8,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-# These would break a line or a column, or steer the terminal.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+from kpx_spacy.report.controls import without_controls
+
 _DOCUMENT_CELLS = 20
 
 
@@ -19,7 +18,7 @@ def print_lines(tables: Iterable[pd.DataFrame]) -> int:
     n_lines = 0
     for table in tables:
         fields = table[["document", "left", "match", "right"]].itertuples(index=False)
-        lines = [[_CONTROLS.sub(" ", field) for field in line] for line in fields]
+        lines = [[without_controls(field) for field in line] for line in fields]
         if not sys.stdout.isatty():
             sys.stdout.buffer.writelines(("\t".join(line) + "\n").encode() for line in lines)
             sys.stdout.buffer.flush()

@@ -5,6 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from kpx_spacy.corpus.results import Results
+from kpx_spacy.report.controls import without_controls
 from kpx_spacy.report.glossary import TITLES
 
 _NUMBERS = {"score": "{:.3f}", "frequency": "{:,}", "documents": "{:,}"}
@@ -32,6 +33,6 @@ def print_summary(results: Results, top: int) -> None:
             table.add_column(column, justify="left" if column == "phrase" else "right")
         for row in results.table(name).head(top).to_dict("records"):
             numbers = (form.format(row[column]) for column, form in _NUMBERS.items())
-            table.add_row(str(row["rank"]), Text(row["phrase"]), *numbers)
+            table.add_row(str(row["rank"]), Text(without_controls(row["phrase"])), *numbers)
         if top:
             console.print(table)

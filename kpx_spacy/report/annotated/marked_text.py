@@ -6,13 +6,7 @@ import typer
 from spacy.tokens import Doc
 
 from kpx_spacy.report.annotated.annotating import stretches_of
-
-# A terminal would obey these, and the text is the user's data.
-_CONTROLS = {
-    code: "\N{REPLACEMENT CHARACTER}"
-    for code in (*range(0x20), *range(0x7F, 0xA0))
-    if chr(code) not in "\n\t"
-}
+from kpx_spacy.report.controls import without_controls
 
 
 def write(docs: Iterable[Doc], *, colour: bool = False) -> Iterator[str]:
@@ -29,4 +23,5 @@ def write(docs: Iterable[Doc], *, colour: bool = False) -> Iterator[str]:
 
 
 def _printable(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return without_controls(text, "\N{REPLACEMENT CHARACTER}", keep="\n\t\u2028\u2029")
