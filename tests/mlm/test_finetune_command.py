@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pytest
 import spacy
-import typer
 from confection import Config
 from typer.testing import CliRunner
 
-from kpx_spacy.cli.finetune import finetune
+from kpx_spacy.cli import app
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.finetuning import finetune_corpus
 from kpx_spacy.corpus.passages import Passages
@@ -53,9 +52,8 @@ def test_the_command_trains_a_selection_with_a_config(tiny_model, tmp_path):
     records = [{"text": text, "meta": {"lang": "de"}} for text in TEXTS]
     records += [{"text": " ".join(TRAINING_TEXT[:3]), "meta": {"lang": "en"}}] * 30
     (tmp_path / "corpus.jsonl").write_text("\n".join(map(json.dumps, records)))
-    app = typer.Typer()
-    app.command()(finetune)
     arguments = [
+        "finetune",
         str(tmp_path / "corpus.jsonl"),
         f"--out={tmp_path / 'model'}",
         f"--config={CONFIGS / 'finetune-thesis.cfg'}",

@@ -33,7 +33,7 @@ def _lower_bound(hits: np.ndarray, trials: np.ndarray) -> np.ndarray:
 
 
 def is_whole(frames: Frames, strength: np.ndarray) -> np.ndarray:
-    """Whether a frame neither lacks a word that nearly always comes with it, nor has a stray one."""
+    """Whether a frame has every word that nearly always comes with it, and no stray one."""
     table, parts = frames.table, frames.ngrams.table
     index = pd.MultiIndex.from_frame(table[["left", "right"]])
     distinct = table["distinct"].to_numpy()

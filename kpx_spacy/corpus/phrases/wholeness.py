@@ -98,7 +98,8 @@ def freedom(ngrams: Ngrams, ids: np.ndarray) -> np.ndarray:
 
     alike = query(
         """with words as (select type, side, count(*) as n from rows group by type, side, word),
-                sides as (select type, sum(n * (n - 1))::double as pairs from words group by type, side)
+                sides as (select type, sum(n * (n - 1))::double as pairs
+                          from words group by type, side)
            select type, max(pairs) as pairs from sides group by type""",
         map(rows, ngrams.occurrences(ids)),
         ngrams.scratch,
