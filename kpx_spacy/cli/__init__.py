@@ -1,6 +1,7 @@
 """The `kpx` command. Each module holds one command, and imports what is heavy only when it runs."""
 
 import logging
+import re
 import sys
 from typing import Any
 
@@ -25,7 +26,7 @@ class _Commands(TyperGroup):
         for argument in args:
             if not argument and kept and kept[-1].startswith("--"):
                 kept.pop()
-            else:
+            elif not re.fullmatch(r"--[a-z-]+=", argument):
                 kept.append(argument)
         return super().parse_args(ctx, kept)
 
