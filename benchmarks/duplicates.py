@@ -1,6 +1,6 @@
 """How many planted near-copies and glued banners are found in a real corpus, and at what cost.
 
-python benchmarks/duplicates.py CORPUS --lang de
+python -m benchmarks.duplicates CORPUS --lang de
 """
 
 import argparse

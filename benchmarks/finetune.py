@@ -1,6 +1,6 @@
 """Finetuning beside the stock `Trainer` recipe: pieces a second, and held-out loss.
 
-    python benchmarks/finetune.py CORPUS [--pieces 10000] [--epochs 1] [--config FILE]
+    python -m benchmarks.finetune CORPUS [--pieces 10000] [--epochs 1] [--config FILE]
 
 Both train on the same passages. Both are then tested on the same held-out text under the same
 masks, once in each recipe's own kind of blocks and masks, so that neither has the home advantage.

@@ -1,6 +1,6 @@
 """Key terms on the ACTER corpora: precision at 200 and best F1 against the annotators' term lists.
 
-    python benchmarks/key_terms.py DATA --background SPEECHES.jsonl --foreground-model MODELS/wind
+    python -m benchmarks.key_terms DATA --background SPEECHES.jsonl --foreground-model MODELS/wind
 
 DATA holds `acter-LANG-DOMAIN.jsonl` and `acter-LANG-DOMAIN.terms.tsv`. A hit is a lower-cased
 match, names included, and recall is over the whole list. The thesis's measure runs only on the
