@@ -100,7 +100,9 @@ def _describe(frames: Frames, ids: np.ndarray) -> pd.DataFrame:
         return start + found.shard.is_break[start], end - found.shard.is_break[end - 1]
 
     def expects_more(found: Occurrences) -> np.ndarray:
-        return found.shard.is_stop[found.end - 1] & ~found.shard.ends_clause[found.end - 1]
+        shard = found.shard
+        # Stop lists hold nouns too, such as "Jahr".
+        return (shard.is_stop & shard.where_form(str.islower) & ~shard.ends_clause)[found.end - 1]
 
     spellings = frames.tally(fixed_spelling, ids, with_repeats=True).set_index("type", drop=False)
     fillers = frames.tally(
