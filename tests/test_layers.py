@@ -12,6 +12,7 @@ LAYERS = [
     {"arrays", "errors", "files", "template_files", "wording", "writing_systems"},
     {"measures"},
     {"mlm"},
+    {"keyphrases"},
     {"pipeline"},
     {"corpus"},
     {"evaluation", "report", "thesis"},

@@ -1,9 +1,9 @@
 """The scoring engine: probes in, log-probabilities out."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -15,14 +15,24 @@ from kpx_spacy.mlm.alignment import Aligner, Alignment
 from kpx_spacy.mlm.devices import DTYPES, choose_device, choose_precision, is_out_of_memory
 from kpx_spacy.mlm.families import encoder_weights, has_tuned_path
 from kpx_spacy.mlm.general import GeneralForward
-from kpx_spacy.mlm.loading import choose_adapter, load_config, load_masked_model, model_revision
-from kpx_spacy.mlm.passes import CONTEXT_PIECES, Batch, Frame, Passes, plan_passes
+from kpx_spacy.mlm.loading import (
+    choose_adapter,
+    load_config,
+    load_encoder,
+    model_revision,
+    no_head_error,
+)
+from kpx_spacy.mlm.passes import CONTEXT_PIECES, Frame, Passes, plan_passes
 from kpx_spacy.mlm.tuned import TunedForward
 
 # On a CPU a batch's activations should stay in cache; an accelerator needs many rows to be busy.
 _TOKEN_BUDGETS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
 # Bounds the memory of planning, however many probes are asked for at once.
 _PROBES_PER_PLAN = 1 << 16
+# Attention takes time with the square of a row's length, so models that could read more don't.
+_MAX_POSITIONS = 512
+
+Result = TypeVar("Result")
 
 
 class ModelIdentity(NamedTuple):
@@ -49,7 +59,12 @@ class Engine:
         prefix, suffix = self.aligner.prefix, self.aligner.suffix
         # RoBERTa keeps two of its positions for itself.
         n_positions = getattr(config, "max_position_embeddings", self.aligner.max_length) - 2
-        context = min(CONTEXT_PIECES, n_positions - len(prefix) - len(suffix))
+        self.max_pieces: int = min(n_positions, _MAX_POSITIONS) - len(prefix) - len(suffix)
+        self.text_positions = slice(len(prefix), -len(suffix) or None)
+        self.n_layers: int = config.num_hidden_layers
+        self.n_heads: int = config.num_attention_heads
+        self.width: int = config.hidden_size
+        context = min(CONTEXT_PIECES, self.max_pieces)
         self._frame = Frame(prefix, suffix, self.aligner.mask_id, context)
         self._lock = threading.Lock()
 
@@ -59,35 +74,57 @@ class Engine:
         log_probs = np.full(len(distinct), np.nan, dtype=np.float32)
         for start in range(0, len(distinct), _PROBES_PER_PLAN):
             passes = plan_passes(alignment, distinct[start : start + _PROBES_PER_PLAN], self._frame)
-            with self._lock:
-                pieces = self._run(passes)[passes.piece_reads]
+            pieces = self._run(passes)[passes.piece_reads]
             scored = np.unique(passes.piece_probes)
             log_probs[start + scored] = np.bincount(passes.piece_probes, pieces)[scored]
         return log_probs[inverse].reshape(np.shape(probes))
 
     @cached_property
-    def forward(self) -> Callable[[Batch], torch.Tensor]:
-        model = load_masked_model(self.model).to(self.device).requires_grad_(False)
+    def forward(self) -> TunedForward | GeneralForward:
+        model, self._has_head = load_encoder(self.model)
+        model = model.to(self.device).requires_grad_(False)
         dtype = DTYPES[self.identity.precision]
         if self.is_tuned:
             return TunedForward(encoder_weights(model, self.identity.adapter), dtype)
         return GeneralForward(model, dtype)
 
-    def _run(self, passes: Passes) -> np.ndarray:
-        results, row = [], 0
-        while row < passes.n_rows:
-            batch, next_row = passes.batch(row, self.token_budget)
-            forward = self.forward
+    def load(self, *, needs_head: bool = True) -> None:
+        """Read the weights now. Hidden states need no masked-word head, but probes do."""
+        _ = self.forward
+        if needs_head and not self._has_head:
+            raise no_head_error(self.model)
+
+    def in_batches(
+        self, row_bounds: np.ndarray, run: Callable[[int, int], Result]
+    ) -> Iterator[Result]:
+        """`run(first_row, end_row)` for as many rows at a time as fit the token budget.
+
+        When memory runs out, the budget shrinks.
+        """
+        first = 0
+        while first < len(row_bounds) - 1:
+            self.load(needs_head=False)
+            fitting = np.searchsorted(row_bounds, row_bounds[first] + self.token_budget, "right")
+            end = max(int(fitting) - 1, first + 1)
             try:
-                with torch.inference_mode():
-                    results.append(_target_log_probs(forward(batch), batch.targets))
+                with self._lock, torch.inference_mode():
+                    result = run(first, end)
             except (RuntimeError, MemoryError) as error:
-                if not is_out_of_memory(error) or next_row == row + 1:
+                if not is_out_of_memory(error) or end == first + 1:
                     raise
-                self.token_budget = sum(block.size for block in batch.blocks) // 2
+                self.token_budget = int(row_bounds[end] - row_bounds[first]) // 2
             else:
-                row = next_row
-        self.n_passes += passes.n_rows
+                self.n_passes += end - first
+                first = end
+                yield result
+
+    def _run(self, passes: Passes) -> np.ndarray:
+        def run(first_row: int, end_row: int) -> torch.Tensor:
+            batch = passes.batch(first_row, end_row)
+            return _target_log_probs(self.forward(batch), batch.targets)
+
+        self.load()
+        results = list(self.in_batches(passes.row_bounds, run))
         return torch.cat(results).cpu().numpy() if results else np.empty(0, dtype=np.float32)
 
 

@@ -63,18 +63,31 @@ def load_tokenizer(name: str) -> Any:
     return tokenizer
 
 
-def load_masked_model(name: str) -> Any:
-    """The model in fp32 and evaluation mode. One whose head would be random is refused."""
+def load_encoder(name: str) -> tuple[Any, bool]:
+    """The model in fp32 and evaluation mode, and whether its masked-word head is trained."""
     with _reading(name):
         model, report = transformers.AutoModelForMaskedLM.from_pretrained(
             name, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
         )
-    if missing := sorted(report["missing_keys"]):
-        raise KpxError(
-            f"{name!r} has no trained masked-word head (it lacks {missing[0]}), so its scores "
-            "would be random. Choose a model that was saved for the fill-mask task."
-        )
-    return model.eval()
+    missing = sorted(report["missing_keys"])
+    if inner := [key for key in missing if key.startswith(f"{model.base_model_prefix}.")]:
+        raise KpxError(f"The weights of {name!r} are incomplete: {inner[0]} is missing.")
+    return model.eval(), not missing
+
+
+def load_masked_model(name: str) -> Any:
+    """Like `load_encoder`, but a model whose head would be random is refused."""
+    model, has_head = load_encoder(name)
+    if not has_head:
+        raise no_head_error(name)
+    return model
+
+
+def no_head_error(name: str) -> KpxError:
+    return KpxError(
+        f"{name!r} has no trained masked-word head, so its scores would be random. "
+        "Choose a model that was saved for the fill-mask task."
+    )
 
 
 def choose_adapter(config: Any, adapter: str | None, lang: str | None = None) -> str | None:

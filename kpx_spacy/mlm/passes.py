@@ -48,19 +48,15 @@ class Passes:
     def n_rows(self) -> int:
         return len(self.row_bounds) - 1
 
-    def batch(self, first_row: int, token_budget: int) -> tuple[Batch, int]:
-        """As many rows as fit the budget (at least one), and the row after them."""
-        start = self.row_bounds[first_row]
-        fitting = np.searchsorted(self.row_bounds, start + token_budget, side="right") - 1
-        end_row = max(int(fitting), first_row + 1)
-        end = self.row_bounds[end_row]
+    def batch(self, first_row: int, end_row: int) -> Batch:
+        start, end = self.row_bounds[first_row], self.row_bounds[end_row]
         lengths, counts = np.unique(
             np.diff(self.row_bounds[first_row : end_row + 1]), return_counts=True
         )
         parts = np.split(self.ids[start:end], np.cumsum(lengths * counts)[:-1])
         blocks = [part.reshape(count, -1) for part, count in zip(parts, counts, strict=True)]
         reads = slice(*np.searchsorted(self.read_positions, [start, end]))
-        return Batch(blocks, self.read_positions[reads] - start, self.read_targets[reads]), end_row
+        return Batch(blocks, self.read_positions[reads] - start, self.read_targets[reads])
 
 
 def plan_passes(alignment: Alignment, probes: np.ndarray, frame: Frame) -> Passes:

@@ -6,6 +6,11 @@ at the positions that are read. Matrix products run in the chosen precision; res
 the output head stay in fp32, which is what keeps scores stable.
 """
 
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -59,7 +64,7 @@ class _Layer:
 
 
 class TunedForward:
-    """From a batch to fp32 logits at its read positions."""
+    """From a batch to fp32 logits at its read positions, or to what the layers compute."""
 
     def __init__(self, weights: EncoderWeights, dtype: torch.dtype) -> None:
         self._device = weights.decoder.weight.device
@@ -68,39 +73,85 @@ class TunedForward:
         self._layers = [_Layer(layer, weights, dtype) for layer in weights.layers]
         self._final_norm, self._head_norm = weights.final_norm, weights.head_norm
         self._head_dense = Dense([weights.head_dense], torch.float32, weights.head_activation)
-        self._decoder = Dense([weights.decoder], torch.float32)
+        self._decoder_weights = weights.decoder
+
+    @property
+    def piece_embeddings(self) -> Tensor:
+        return self._embeddings.get_parameter("word_embeddings.weight")
+
+    @cached_property
+    def _decoder(self) -> Dense:
+        return Dense([self._decoder_weights], torch.float32)
 
     def __call__(self, batch: Batch) -> Tensor:
+        [(hidden, _)] = deque(self._encode(batch.blocks, batch.positions), maxlen=1)
+        return self._decoder(self._head_norm(self._head_dense(hidden)))[: len(batch.positions)]
+
+    def states(self, blocks: list[np.ndarray], layers: Sequence[int]) -> Tensor:
+        """The hidden states (position, layer, width) of the blocks laid end to end."""
+        n_positions = sum(block.size for block in blocks)
+        steps = enumerate(islice(self._encode(blocks), max(layers) + 1))
+        kept = {n: hidden[:n_positions].clone() for n, (hidden, _) in steps if n in layers}
+        return torch.stack([kept[layer] for layer in layers], dim=1)
+
+    def attention(self, blocks: list[np.ndarray], n_layers: int) -> list[Tensor]:
+        """For each block, the attention (row, layer, head, from, to) of the first layers."""
+        layers = [
+            [
+                (query.float() @ key.float().mT * key.shape[-1] ** -0.5).softmax(-1)
+                for query, key, _ in self._heads(projected, blocks)
+            ]
+            for _, projected in islice(self._encode(blocks), 1, n_layers + 1)
+        ]
+        return [torch.stack(block, dim=1) for block in zip(*layers, strict=True)]
+
+    def _encode(
+        self, blocks: list[np.ndarray], reads: np.ndarray | None = None
+    ) -> Iterator[tuple[Tensor, Tensor]]:
+        """The embeddings, then each layer's output, beside its queries, keys and values.
+
+        The next layer overwrites an output. The last holds only the `reads`, if there are any.
+        """
         placed = np.concatenate(
-            [(block + (np.arange(block.shape[1]) << 32)).ravel() for block in batch.blocks]
+            [(block + (np.arange(block.shape[1]) << 32)).ravel() for block in blocks]
         )
         distinct, copies = map(self._padded, np.unique(placed, return_inverse=True))
-        reads = self._padded(batch.positions)
         hidden = self._embeddings(
             input_ids=(distinct & 0xFFFFFFFF)[:, None],
             position_ids=(distinct >> 32)[:, None] + self._first_position,
         )[:, 0]
+        projected = self._layers[0].project(hidden)
+        hidden, projected = (part.index_select(0, copies) for part in (hidden, projected))
+        yield hidden, projected
         for layer in self._layers:
-            projected = layer.project(hidden)
-            if layer is self._layers[0]:
-                hidden, projected = (part.index_select(0, copies) for part in (hidden, projected))
-            attended = self._attend(projected, batch.blocks)
-            if layer is self._layers[-1]:
-                hidden, attended = (part.index_select(0, reads) for part in (hidden, attended))
+            is_last = layer is self._layers[-1]
+            if layer is not self._layers[0]:
+                projected = layer.project(hidden)
+            attended = self._attend(projected, blocks)
+            if is_last and reads is not None:
+                read = self._padded(reads)
+                hidden, attended = (part.index_select(0, read) for part in (hidden, attended))
             hidden = layer.finish(hidden, attended)
-        if self._final_norm is not None:
-            hidden = self._final_norm(hidden)
-        return self._decoder(self._head_norm(self._head_dense(hidden)))[: len(batch.positions)]
+            if is_last and self._final_norm is not None:
+                hidden = self._final_norm(hidden)
+            yield hidden, projected
+
+    def _heads(self, projected: Tensor, blocks: list[np.ndarray]) -> Iterator[Tensor]:
+        """For each block, its queries, keys and values (3, row, head, position, width)."""
+        start = 0
+        for block in blocks:
+            rows = projected[start : start + block.size].view(*block.shape, 3, self._n_heads, -1)
+            yield rows.permute(2, 0, 3, 1, 4)
+            start += block.size
 
     def _attend(self, projected: Tensor, blocks: list[np.ndarray]) -> Tensor:
         width = projected.shape[1] // 3
-        attended, start = [], 0
-        for block in blocks:
-            rows = projected[start : start + block.size].view(*block.shape, 3, self._n_heads, -1)
-            heads = F.scaled_dot_product_attention(*rows.permute(2, 0, 3, 1, 4))
-            attended.append(heads.transpose(1, 2).reshape(-1, width))
-            start += block.size
-        return torch.cat([*attended, projected.new_zeros(len(projected) - start, width)])
+        attended = [
+            F.scaled_dot_product_attention(*heads).transpose(1, 2).reshape(-1, width)
+            for heads in self._heads(projected, blocks)
+        ]
+        n_spare = len(projected) - sum(map(len, attended))
+        return torch.cat([*attended, projected.new_zeros(n_spare, width)])
 
     def _padded(self, values: np.ndarray) -> Tensor:
         padded = np.pad(values, (0, -len(values) % _ROW_MULTIPLE))

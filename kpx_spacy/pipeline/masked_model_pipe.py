@@ -36,6 +36,7 @@ class MaskedModelPipe(Pipe):
     attr: str | None = None
     attr_setting = "attr"
     reads_inner_words = True
+    needs_head = True
 
     def __init__(
         self,
@@ -49,10 +50,9 @@ class MaskedModelPipe(Pipe):
     ) -> None:
         choose_precision(precision, choose_device("cpu"))
         self.nlp, self.name = nlp, name
+        settings = {"adapter": adapter, "device": device, "precision": precision, "lang": nlp.lang}
         self.models = {
-            role: ModelSlot(
-                source, adapter=adapter, device=device, precision=precision, lang=nlp.lang
-            )
+            role: ModelSlot(source, needs_head=self.needs_head, **settings)
             for role, source in models.items()
         }
 

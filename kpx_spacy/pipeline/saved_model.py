@@ -21,8 +21,8 @@ class ModelSlot:
     neither the folder nor the hub.
     """
 
-    def __init__(self, source: str, **settings: Any) -> None:
-        self.source, self.settings = source, settings
+    def __init__(self, source: str, *, needs_head: bool = True, **settings: Any) -> None:
+        self.source, self.needs_head, self.settings = source, needs_head, settings
         self._engine: Engine | None = None
 
     @property
@@ -34,19 +34,20 @@ class ModelSlot:
         return self._engine
 
     def load(self) -> None:
-        _ = self.engine.forward
+        self.engine.load(needs_head=self.needs_head)
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned process loads its own copy.
         return {**vars(self), "_engine": None}
 
     def to_disk(self, folder: Path) -> None:
-        from kpx_spacy.mlm.loading import load_masked_model, load_tokenizer
+        from kpx_spacy.mlm.loading import load_encoder, load_tokenizer
 
         if folder.is_dir() and folder.resolve() == Path(self.source).resolve():
             return
         with written_whole(folder) as draft:
-            load_masked_model(self.source).save_pretrained(draft)
+            model, has_head = load_encoder(self.source)
+            (model if has_head else model.base_model).save_pretrained(draft)
             load_tokenizer(self.source).save_pretrained(draft)
             shutil.rmtree(folder, ignore_errors=True)
 
