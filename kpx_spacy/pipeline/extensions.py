@@ -6,7 +6,7 @@ retokenising, and read as None in a Doc with another text, such as one from `Spa
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +20,14 @@ FORMAT_VERSION = 1
 
 # `Doc.text` is built anew on each access, which would make a loop over spans quadratic.
 _text_hashes: WeakKeyDictionary[Doc, int] = WeakKeyDictionary()
+
+
+class Keyphrase(NamedTuple):
+    """A phrase in its most frequent spelling, and every place where a variant of it stands."""
+
+    text: str
+    score: float
+    spans: list[Span]
 
 
 def add_span_extension(attr: str) -> None:
@@ -38,6 +46,11 @@ def add_word_extension(attr: str) -> None:
     _add_extension(Token, attr, partial(_word_value, attr))
 
 
+def add_keyphrase_extension(attr: str) -> None:
+    """Register `doc._.<attr>`, which gives a list of `Keyphrase`."""
+    _add_extension(Doc, attr, partial(_keyphrases, attr))
+
+
 def store_values(
     doc: Doc, attr: str, start_chars: np.ndarray, end_chars: np.ndarray, values: np.ndarray | list
 ) -> None:
@@ -46,12 +59,18 @@ def store_values(
     if isinstance(values, np.ndarray):
         order = np.argsort(bounds)
         bounds, values = bounds[order], values[order]
-    doc.user_data[f"kpx.{attr}"] = {
-        "format": FORMAT_VERSION,
-        "text_hash": _text_hash(doc),
-        "bounds": bounds,
-        "values": values,
-    }
+    _store(doc, attr, bounds=bounds, values=values)
+
+
+def store_keyphrases(
+    doc: Doc, attr: str, keyphrases: list[tuple[str, float, list[tuple[int, int]]]]
+) -> None:
+    """Set the keyphrases, best first: text, score, and the character offsets of each span."""
+    _store(doc, attr, keyphrases=keyphrases)
+
+
+def _store(doc: Doc, attr: str, **data: Any) -> None:
+    doc.user_data[f"kpx.{attr}"] = {"format": FORMAT_VERSION, "text_hash": _text_hash(doc), **data}
 
 
 def _add_extension(owner: type[Doc | Span | Token], attr: str, getter: partial) -> None:
@@ -103,3 +122,13 @@ def _ranked_spans(attr: str, doc: Doc) -> list[tuple[Span, float]] | None:
     spans = (doc.char_span(*divmod(key, 1 << 32)) for key in stored["bounds"][order].tolist())
     scored = zip(spans, stored["values"][order].tolist(), strict=True)
     return [(span, score) for span, score in scored if span is not None]
+
+
+def _keyphrases(attr: str, doc: Doc) -> list[Keyphrase] | None:
+    if (stored := _stored(doc, attr)) is None:
+        return None
+    return [
+        # Retokenising can have merged a span's edge into a longer token.
+        Keyphrase(text, score, [span for pair in bounds if (span := doc.char_span(*pair))])
+        for text, score, bounds in stored["keyphrases"]
+    ]
