@@ -9,7 +9,7 @@ from kpx_spacy.cli import options
 from kpx_spacy.cli.options import MODEL, READING, option
 from kpx_spacy.corpus.settings import LISTS, RankSettings
 
-COUNTING, FILTERS, MEASURES = "Counting", "Filters", "Measures"
+COUNTING, FILTERS, MEASURES, RESOURCES = "Counting", "Filters", "Measures", "Resources"
 _DEFAULT = RankSettings()
 
 
@@ -93,6 +93,9 @@ def rank(
         str, option("Contexts a phrase is scored in: a number, all, or auto.", MODEL)
     ] = "auto",
     seed: Annotated[int, option("Decides the sample of contexts.", MODEL)] = _DEFAULT.seed,
+    memory: Annotated[
+        str, option("The memory to stay within, apart from models.", RESOURCES)
+    ] = str(_DEFAULT.memory),
 ) -> None:
     """Rank a corpus's phrases, key phrases and patterns."""
     given = {name: value for name, value in locals().items() if value not in (None, "")}

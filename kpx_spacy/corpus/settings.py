@@ -1,5 +1,6 @@
 """The settings of the corpus job. `docs/commands.md` describes each one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -14,6 +15,10 @@ REPEAT_RULES = ("once", "keep", "drop")
 GROUPINGS = ("auto", "form", "lemma")
 # With a hyphen between any two of them, this many words still fit one window.
 MAX_WORDS = 15
+# Python with spaCy and PyTorch loaded, and a shard in hand.
+PROCESS_BYTES = 700_000_000
+_LEAST_MEMORY = 10**9
+_SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([MGT])(i?)B?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,8 @@ class RankSettings:
     precision: str = "auto"
     max_contexts: int | str = "auto"
     seed: int = 0
+    # Resources
+    memory: str | int = "4GB"
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any]) -> Self:
@@ -63,7 +70,19 @@ class RankSettings:
                 raise KpxError(f"Unknown setting {name!r}. {advice}")
         return cls(**keywords)
 
+    @property
+    def devices(self) -> list[str]:
+        return [name.strip() for name in str(self.device).split(",")]
+
+    @property
+    def memory_bytes(self) -> int:
+        """The budget of the main process: each device's own process has taken its share."""
+        others = len(self.devices) if len(self.devices) > 1 else 0
+        return max(_parse_size(self.memory) - others * PROCESS_BYTES, _LEAST_MEMORY)
+
     def __post_init__(self) -> None:
+        if _parse_size(self.memory) < _LEAST_MEMORY:
+            raise KpxError(f"memory must be at least 1GB, not {self.memory}.")
         if isinstance(self.lists, str):
             object.__setattr__(self, "lists", [name.strip() for name in self.lists.split(",")])
         # These are read more than once, and go into the run's record.
@@ -93,3 +112,12 @@ class RankSettings:
                     f"not {self.max_contexts!r}."
                 )
             object.__setattr__(self, "max_contexts", int(self.max_contexts))
+
+
+def _parse_size(size: str | int) -> int:
+    if isinstance(size, int):
+        return size
+    if not (parts := _SIZE.fullmatch(str(size).strip())):
+        raise KpxError(f"memory must be a size such as 4GB or 1500MB, not {size!r}.")
+    number, prefix, is_binary = parts.groups()
+    return int(float(number) * (1024 if is_binary else 1000) ** " KMGT".index(prefix.upper()))
