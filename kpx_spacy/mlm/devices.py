@@ -1,10 +1,12 @@
 """Where a model runs, and at which precision."""
 
+import numpy as np
 import torch
 
 from kpx_spacy.errors import KpxError, check_choice
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_FLASH_GENERATIONS = range(8, 13)  # Ampere to Blackwell
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -44,6 +46,26 @@ def _cpu_has_native_bf16() -> bool:
         and torch.backends.mkldnn.is_available()
         and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     )
+
+
+def has_flash_attention(device: torch.device, dtype: torch.dtype, head_width: int) -> bool:
+    """Whether one kernel can attend within rows of different lengths."""
+    return (
+        device.type == "cuda"
+        and torch.version.hip is None
+        and dtype != torch.float32
+        and head_width in (32, 64, 128)
+        and torch.backends.cuda.is_flash_attention_available()
+        and torch.cuda.get_device_capability(device)[0] in _FLASH_GENERATIONS
+    )
+
+
+def to_device(values: np.ndarray, device: torch.device) -> torch.Tensor:
+    """Only a copy from pinned memory lets the host go on while a GPU works off its queue."""
+    tensor = torch.from_numpy(values)
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
 def is_out_of_memory(error: Exception) -> bool:

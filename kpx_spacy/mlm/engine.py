@@ -12,7 +12,13 @@ import torch.nn.functional as F
 
 from kpx_spacy.measures.phraseness import LN2
 from kpx_spacy.mlm.alignment import Aligner, Alignment
-from kpx_spacy.mlm.devices import DTYPES, choose_device, choose_precision, is_out_of_memory
+from kpx_spacy.mlm.devices import (
+    DTYPES,
+    choose_device,
+    choose_precision,
+    is_out_of_memory,
+    to_device,
+)
 from kpx_spacy.mlm.families import encoder_weights, has_tuned_path
 from kpx_spacy.mlm.general import GeneralForward
 from kpx_spacy.mlm.loading import (
@@ -72,11 +78,16 @@ class Engine:
         """The base-2 log-probability of each probe's word; NaN where the model has none."""
         distinct, inverse = np.unique(probes, return_inverse=True)
         log_probs = np.full(len(distinct), np.nan, dtype=np.float32)
+        # Nothing is read back before the end, so a GPU computes while the next part is planned.
+        queued = []
         for start in range(0, len(distinct), _PROBES_PER_PLAN):
             passes = plan_passes(alignment, distinct[start : start + _PROBES_PER_PLAN], self._frame)
-            pieces = self._run(passes)[passes.piece_reads]
-            scored = np.unique(passes.piece_probes)
-            log_probs[start + scored] = np.bincount(passes.piece_probes, pieces)[scored]
+            queued.append((start, self._run(passes), passes.piece_reads, passes.piece_probes))
+        for start, reads, piece_reads, owners in queued:
+            scored = np.unique(owners)
+            log_probs[start + scored] = np.bincount(owners, reads.cpu().numpy()[piece_reads])[
+                scored
+            ]
         return log_probs[inverse].reshape(np.shape(probes))
 
     @cached_property
@@ -118,19 +129,19 @@ class Engine:
                 first = end
                 yield result
 
-    def _run(self, passes: Passes) -> np.ndarray:
+    def _run(self, passes: Passes) -> torch.Tensor:
         def run(first_row: int, end_row: int) -> torch.Tensor:
             batch = passes.batch(first_row, end_row)
             return _target_log_probs(self.forward(batch), batch.targets)
 
         self.load()
         results = list(self.in_batches(passes.row_bounds, run))
-        return torch.cat(results).cpu().numpy() if results else np.empty(0, dtype=np.float32)
+        return torch.cat(results) if results else torch.empty(0)
 
 
 def _target_log_probs(logits: torch.Tensor, targets: np.ndarray) -> torch.Tensor:
     """Unlike `log_softmax`, this keeps its relative precision when p is close to 1."""
-    index = torch.from_numpy(targets).to(logits.device)[:, None]
+    index = to_device(targets, logits.device)[:, None]
     chosen = logits.gather(1, index)
     others = logits.scatter_(1, index, -torch.inf)
     peak = others.amax(dim=1, keepdim=True)

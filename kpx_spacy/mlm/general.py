@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpx_spacy.mlm.devices import to_device
 from kpx_spacy.mlm.passes import Batch
 
 
@@ -44,7 +45,7 @@ class GeneralForward:
         return [torch.stack(maps[:n_layers], dim=1).float() for maps in outputs]
 
     def _encode(self, block: np.ndarray, **outputs: bool) -> Any:
-        ids = torch.from_numpy(block).to(self._model.device)
+        ids = to_device(block, self._model.device)
         with self._autocast():
             return self._model.base_model(ids, attention_mask=torch.ones_like(ids), **outputs)
 
@@ -55,7 +56,7 @@ class GeneralForward:
 
     def _block_logits(self, block: np.ndarray, positions: np.ndarray) -> Tensor:
         device = self._model.device
-        ids, reads = (torch.from_numpy(array).to(device) for array in (block, positions))
+        ids, reads = (to_device(array, device) for array in (block, positions))
 
         def keep_reads(module: Any, inputs: Any, output: Any) -> None:
             # Whatever head follows the encoder now runs on the read positions only, and in fp32.

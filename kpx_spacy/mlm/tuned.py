@@ -13,10 +13,11 @@ from itertools import islice
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
+from kpx_spacy.mlm.attention import Attention
 from kpx_spacy.mlm.dense import Dense
+from kpx_spacy.mlm.devices import to_device
 from kpx_spacy.mlm.families import AdapterWeights, EncoderWeights, LayerWeights
 from kpx_spacy.mlm.passes import Batch
 
@@ -96,13 +97,8 @@ class TunedForward:
 
     def attention(self, blocks: list[np.ndarray], n_layers: int) -> list[Tensor]:
         """For each block, the attention (row, layer, head, from, to) of the first layers."""
-        layers = [
-            [
-                (query.float() @ key.float().mT * key.shape[-1] ** -0.5).softmax(-1)
-                for query, key, _ in self._heads(projected, blocks)
-            ]
-            for _, projected in islice(self._encode(blocks), 1, n_layers + 1)
-        ]
+        maps = Attention(blocks, self._n_heads).maps
+        layers = [maps(projected) for _, projected in islice(self._encode(blocks), 1, n_layers + 1)]
         return [torch.stack(block, dim=1) for block in zip(*layers, strict=True)]
 
     def _encode(
@@ -123,11 +119,12 @@ class TunedForward:
         projected = self._layers[0].project(hidden)
         hidden, projected = (part.index_select(0, copies) for part in (hidden, projected))
         yield hidden, projected
+        attend = Attention(blocks, self._n_heads)
         for layer in self._layers:
             is_last = layer is self._layers[-1]
             if layer is not self._layers[0]:
                 projected = layer.project(hidden)
-            attended = self._attend(projected, blocks)
+            attended = attend(projected)
             if is_last and reads is not None:
                 read = self._padded(reads)
                 hidden, attended = (part.index_select(0, read) for part in (hidden, attended))
@@ -136,23 +133,5 @@ class TunedForward:
                 hidden = self._final_norm(hidden)
             yield hidden, projected
 
-    def _heads(self, projected: Tensor, blocks: list[np.ndarray]) -> Iterator[Tensor]:
-        """For each block, its queries, keys and values (3, row, head, position, width)."""
-        start = 0
-        for block in blocks:
-            rows = projected[start : start + block.size].view(*block.shape, 3, self._n_heads, -1)
-            yield rows.permute(2, 0, 3, 1, 4)
-            start += block.size
-
-    def _attend(self, projected: Tensor, blocks: list[np.ndarray]) -> Tensor:
-        width = projected.shape[1] // 3
-        attended = [
-            F.scaled_dot_product_attention(*heads).transpose(1, 2).reshape(-1, width)
-            for heads in self._heads(projected, blocks)
-        ]
-        n_spare = len(projected) - sum(map(len, attended))
-        return torch.cat([*attended, projected.new_zeros(n_spare, width)])
-
     def _padded(self, values: np.ndarray) -> Tensor:
-        padded = np.pad(values, (0, -len(values) % _ROW_MULTIPLE))
-        return torch.from_numpy(padded).to(self._device)
+        return to_device(np.pad(values, (0, -len(values) % _ROW_MULTIPLE)), self._device)

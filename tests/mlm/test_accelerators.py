@@ -1,0 +1,61 @@
+"""What only an accelerator runs. All but the last test stand in for one."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import torch
+from torch.nn.attention import varlen
+
+from benchmarks.samples import random_sentences, save_random_model
+from kpx_spacy.mlm import attention
+from kpx_spacy.mlm.engine import _target_log_probs, shared_engine
+from kpx_spacy.mlm.families import encoder_weights
+from kpx_spacy.mlm.loading import load_masked_model
+from kpx_spacy.mlm.passes import Batch
+from kpx_spacy.mlm.probes import Probe
+from kpx_spacy.mlm.tuned import TunedForward
+
+BLOCKS = [np.random.default_rng(0).integers(5, 60, shape) for shape in [(2, 4), (1, 5), (3, 9)]]
+BATCH = Batch(BLOCKS, np.array([1, 9, 20, 38]), np.array([7, 8, 9, 10]))
+
+
+def documented_varlen(query, key, value, query_bounds, key_bounds, longest_query, longest_key):
+    assert query_bounds.dtype == torch.int32
+    assert query_bounds[-1] == key_bounds[-1] == len(query)
+    assert longest_query == longest_key == query_bounds.diff().max()
+    rows = []
+    for start, end in pairwise(query_bounds.tolist()):
+        scores = torch.einsum("qhd,khd->hqk", query[start:end], key[start:end])
+        weights = (scores / query.shape[2] ** 0.5).softmax(-1)
+        rows.append(torch.einsum("hqk,khd->qhd", weights, value[start:end]))
+    return torch.cat(rows)
+
+
+@torch.inference_mode()
+def test_one_attention_call_for_all_rows_gives_the_same_logits(tiny_model, monkeypatch):
+    forward = shared_engine(tiny_model(), device="cpu", precision="fp32").forward
+    expected = forward(BATCH)
+    monkeypatch.setattr(attention, "has_flash_attention", lambda *_: True)
+    monkeypatch.setattr(varlen, "varlen_attn", documented_varlen)
+    torch.testing.assert_close(forward(BATCH), expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("family", ["bert", "distilbert", "roberta", "xmod"])
+def test_a_batch_never_waits_for_a_value_from_the_device(tiny_model, monkeypatch, family):
+    # The meta device has shapes and no values, so reading one back raises.
+    monkeypatch.setattr(attention, "has_flash_attention", lambda *_: True)
+    model = load_masked_model(tiny_model(family)).to("meta").requires_grad_(False)
+    adapter = model.config.languages[0] if family == "xmod" else None
+    logits = TunedForward(encoder_weights(model, adapter), torch.bfloat16)(BATCH)
+    assert _target_log_probs(logits, BATCH.targets).shape == (4,)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_cuda_agrees_with_fp32_on_the_cpu(tmp_path):
+    model = save_random_model(tmp_path)
+    exact = shared_engine(model, device="cpu", precision="fp32")
+    alignment = exact.aligner.align(random_sentences(200))
+    probes = Probe((0,), 0).at(np.arange(len(alignment.n_pieces)))
+    found = shared_engine(model, device="cuda").log_probs(alignment, probes)
+    np.testing.assert_allclose(found, exact.log_probs(alignment, probes), atol=0.1)
