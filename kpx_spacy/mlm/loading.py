@@ -14,7 +14,7 @@ from kpx_spacy.errors import KpxError, check_choice
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def reading(name: str, kind: str = "a masked language model") -> Iterator[None]:
     """Explain a failed load, and keep transformers' report on unused weights off the screen."""
     logging = transformers.utils.logging
     verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
@@ -30,8 +30,7 @@ def _reading(name: str) -> Iterator[None]:
         if not Path(name).is_dir() and (Path(name).is_absolute() or name.startswith(".")):
             reason = "There is no such folder."
         raise KpxError(
-            f"Cannot load {name!r} as a masked language model. Give the hub name or the folder "
-            f"of one. ({reason})"
+            f"Cannot load {name!r} as {kind}. Give the hub name or the folder of one. ({reason})"
         ) from error
     finally:
         logging.set_verbosity(verbosity)
@@ -40,12 +39,12 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def load_config(name: str) -> Any:
-    with _reading(name):
+    with reading(name):
         return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
 
 
 def load_tokenizer(name: str) -> Any:
-    with _reading(name):
+    with reading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     # Where the files are missing, transformers makes a tokenizer of special tokens alone.
     if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:
@@ -65,7 +64,7 @@ def load_tokenizer(name: str) -> Any:
 
 def load_encoder(name: str) -> tuple[Any, bool]:
     """The model in fp32 and evaluation mode, and whether its masked-word head is trained."""
-    with _reading(name):
+    with reading(name):
         model, report = transformers.AutoModelForMaskedLM.from_pretrained(
             name, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
         )
@@ -112,7 +111,7 @@ def model_revision(name: str) -> str:
     """What changes when the model does: its hub commit, or a hash of its folder's files."""
     folder = Path(name)
     if not folder.is_dir():
-        with _reading(name):
+        with reading(name):
             return Path(transformers.utils.cached_file(name, "config.json")).parent.name
     digest = hashlib.sha1(usedforsecurity=False)
     for path in sorted(folder.iterdir()):
