@@ -52,7 +52,7 @@ def count_gold(docs: Sequence[Doc]) -> int:
 
 def at_best_threshold(spans: Candidates, scores: np.ndarray, batch: DocWords) -> ChunkScore:
     """The best exact-span micro F1 that any threshold on these scores gives."""
-    chosen = best_without_overlap(spans, scores, -np.inf)
+    chosen = best_without_overlap(spans.first, spans.length, scores, -np.inf)
     n_right, n_found = np.cumsum(is_gold(spans, batch)[chosen]), np.arange(1, len(chosen) + 1)
     n_gold = count_gold(batch.docs)
     f1 = 2 * n_right / (n_found + n_gold)

@@ -54,7 +54,7 @@ class Aligner:
         self._backend = tokenizer.backend_tokenizer
         self._backend.no_padding()
         self._backend.no_truncation()
-        _read_special_tokens_as_text(self._backend, tokenizer.all_special_tokens)
+        read_special_tokens_as_text(self._backend, tokenizer.all_special_tokens)
         framed = self._backend.encode("a")
         text = np.flatnonzero(np.logical_not(framed.special_tokens_mask))
         self.prefix: list[int] = framed.ids[: text[0]]
@@ -104,7 +104,7 @@ class Aligner:
         return Alignment(ids, word_start, word_end, sentence_start, sentence_end, is_known)
 
 
-def _read_special_tokens_as_text(backend: tokenizers.Tokenizer, specials: list[str]) -> None:
+def read_special_tokens_as_text(backend: tokenizers.Tokenizer, specials: list[str]) -> None:
     """Keep a literal "<mask>" in the user's text from becoming the mask token."""
     backend.encode_special_tokens = True
     if isinstance(backend.model, tokenizers.models.Unigram):

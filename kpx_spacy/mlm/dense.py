@@ -20,8 +20,7 @@ class Dense:
     ) -> None:
         self._dtype = dtype
         self._weight = torch.cat([layer.weight.detach() for layer in layers]).to(dtype)
-        biases = [layer.bias.detach() for layer in layers if layer.bias is not None]
-        self._bias = torch.cat(biases).to(dtype) if biases else None
+        self._bias = torch.cat([layer.bias.detach() for layer in layers]).to(dtype)
         self._is_packed = _has_onednn_kernel(self._weight.device, dtype)
         if self._is_packed:
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, _TYPICAL_ROWS)

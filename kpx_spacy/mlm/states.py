@@ -4,7 +4,7 @@ A row is the piece ids of one model input without its special tokens, at most `e
 Layers are numbered as in transformers: 0 is the embeddings, and -1 the last.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -71,11 +71,17 @@ def word_means(states: np.ndarray, alignment: Alignment) -> np.ndarray:
 
 
 def sentence_windows(alignment: Alignment, size: int) -> list[tuple[int, int, int, int]]:
-    """Overlapping rows that cover each sentence: start, end, and the stretch each speaks for."""
+    bounds = np.unique(np.stack([alignment.sentence_start, alignment.sentence_end], 1), axis=0)
+    return overlapping_windows(bounds.tolist(), size)
+
+
+def overlapping_windows(
+    bounds: Iterable[tuple[int, int]], size: int
+) -> list[tuple[int, int, int, int]]:
+    """Windows that cover each range: start, end, and the stretch that each speaks for."""
     margin = int(size * _MARGIN)
     windows = []
-    bounds = np.unique(np.stack([alignment.sentence_start, alignment.sentence_end], 1), axis=0)
-    for first, last in bounds.tolist():
+    for first, last in bounds:
         own_start = first
         while own_start < last:
             start = max(first, min(own_start - margin, last - size))

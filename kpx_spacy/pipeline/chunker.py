@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Span, SpanGroup
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.alignment import Alignment
 from kpx_spacy.mlm.chunking.candidates import Candidates, best_without_overlap, find_candidates
 from kpx_spacy.mlm.chunking.cascade import confidences, read_weights
 from kpx_spacy.mlm.chunking.words import WordFacts, fold
-from kpx_spacy.pipeline.extensions import add_span_extension, store_values
+from kpx_spacy.pipeline.extensions import add_span_extension
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
 from kpx_spacy.pipeline.probing import DocWords
 
@@ -50,17 +49,15 @@ class Chunker(MaskedModelPipe):
         prober = self.prober(batch)
         spans = read_candidates(batch, prober.alignment, self.nlp)
         scores = confidences(spans, prober.log_probs, self.weights)
-        chosen = best_without_overlap(spans, scores, self.threshold)
-        found = batch.by_doc(spans.first[chosen], spans.length[chosen], scores[chosen])
-        for doc, words, first, last, own in found:
-            bounds = zip(words.token[first].tolist(), (words.token[last] + 1).tolist(), strict=True)
-            doc.spans[self.spans_key] = SpanGroup(
-                doc,
-                name=self.spans_key,
-                attrs={"scores": own},
-                spans=[Span(doc, start, end, LABEL) for start, end in bounds],
-            )
-            store_values(doc, str(self.attr), words.start_char[first], words.end_char[last], own)
+        chosen = best_without_overlap(spans.first, spans.length, scores, self.threshold)
+        batch.store_chunks(
+            self.spans_key,
+            str(self.attr),
+            spans.first[chosen],
+            spans.length[chosen],
+            scores[chosen],
+            [LABEL] * len(chosen),
+        )
 
 
 def read_candidates(batch: DocWords, alignment: Alignment, nlp: Language) -> Candidates:

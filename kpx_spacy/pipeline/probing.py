@@ -6,7 +6,7 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, SpanGroup
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.mlm.alignment import Sentence
@@ -64,6 +64,26 @@ class DocWords:
         kept = np.isfinite(values)
         for doc, words, first, last, own in self.by_doc(starts[kept], lengths[kept], values[kept]):
             store_values(doc, attr, words.start_char[first], words.end_char[last], own)
+
+    def store_chunks(
+        self,
+        spans_key: str,
+        attr: str,
+        starts: np.ndarray,
+        lengths: np.ndarray,
+        scores: np.ndarray,
+        labels: Sequence[str],
+    ) -> None:
+        """Put spans into each Doc's group, with their confidences."""
+        for doc, words, first, last, own in self.by_doc(starts, lengths, np.arange(len(scores))):
+            rows = np.c_[words.token[first], words.token[last] + 1, own].tolist()
+            doc.spans[spans_key] = SpanGroup(
+                doc,
+                name=spans_key,
+                attrs={"scores": scores[own]},
+                spans=[Span(doc, start, end, labels[index]) for start, end, index in rows],
+            )
+            store_values(doc, attr, words.start_char[first], words.end_char[last], scores[own])
 
     def by_doc(
         self, starts: np.ndarray, lengths: np.ndarray, values: np.ndarray

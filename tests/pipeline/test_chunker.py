@@ -123,7 +123,7 @@ def test_a_span_is_left_out_only_for_a_better_one(chunker, seed, threshold):
     covered = [
         set(range(first, last + 1)) for first, last in zip(spans.first, spans.last, strict=True)
     ]
-    chosen = best_without_overlap(spans, scores, threshold).tolist()
+    chosen = best_without_overlap(spans.first, spans.length, scores, threshold).tolist()
     assert not any(covered[a] & covered[b] for a, b in combinations(chosen, 2))
     for index, score in enumerate(scores):
         is_beaten = any(
@@ -209,7 +209,7 @@ def test_the_script_fits_weights_that_find_its_gold(chunker, gold_file, tiny_mod
     weights = cascade.read_weights(tmp_path / "weights.json")
     spans, log_probs = candidates(chunker, read_gold_sentences(gold_file, chunker.vocab)[:1])
     scores = cascade.confidences(spans, log_probs, weights)
-    chosen = spans[best_without_overlap(spans, scores, weights.threshold)]
+    chosen = spans[best_without_overlap(spans.first, spans.length, scores, weights.threshold)]
     assert sorted(zip(chosen.first, chosen.length, strict=True)) == [(0, 3), (3, 2)]
 
 
