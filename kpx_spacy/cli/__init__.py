@@ -16,6 +16,7 @@ from kpx_spacy.cli.init import demo_corpus, init
 from kpx_spacy.cli.kwic import KWIC_CONTEXT, kwic
 from kpx_spacy.cli.rank import rank
 from kpx_spacy.cli.thesis import thesis
+from kpx_spacy.cli.training_data import convert
 from kpx_spacy.errors import KpxError
 
 
@@ -39,7 +40,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (rank, kwic, export, annotate, finetune, thesis, evaluate, init, demo_corpus):
+_FOR_RESULTS = (rank, kwic, export, annotate, evaluate, thesis)
+_FOR_PROJECTS = (finetune, convert, init, demo_corpus)
+for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
     app.command(context_settings=KWIC_CONTEXT if command is kwic else None)(command)
 
 

@@ -1,0 +1,45 @@
+"""`kpx convert` and `kpx silver`: training data for `phrase_tagger`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kpx_spacy.cli import options
+
+Out = Annotated[Path, typer.Option(help="The .spacy file to write.", show_default=False)]
+HeldOut = Annotated[
+    Path | None, typer.Option(help="A second .spacy file, for a part to check the training on.")
+]
+Share = Annotated[float, typer.Option(help="The share of the Docs that --held-out gets.")]
+
+
+def convert(
+    file: Annotated[Path, typer.Argument(help="Texts with key phrases, IOB, cupt or conllulex.")],
+    out: Out,
+    held_out: HeldOut = None,
+    share: Share = 0.1,
+    format: Annotated[
+        str | None, typer.Option(help="keyphrases, iob, cupt or jsonl. Else the suffix decides.")
+    ] = None,
+    spans_key: Annotated[
+        str | None, typer.Option(help="The span group. Else keyphrases or chunks, by the format.")
+    ] = None,
+    lang: options.Lang = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Turn labelled phrases into training data for `spacy train`."""
+    from kpx_spacy.corpus.labels.gold import read_gold
+    from kpx_spacy.corpus.labels.output import TrainingFiles
+
+    files = TrainingFiles(out, held_out, share)
+    gold = read_gold(
+        file,
+        format=format,
+        spans_key=spans_key,
+        lang=lang,
+        text_column=text_column,
+        encoding=encoding,
+    )
+    typer.echo(files.write(*gold))

@@ -1,0 +1,1 @@
+"""Training data for `phrase_tagger`, from gold labels or from none."""

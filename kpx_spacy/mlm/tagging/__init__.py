@@ -1,0 +1,1 @@
+"""Small trainable heads that find phrases in one unmasked pass of an encoder."""

@@ -1,0 +1,81 @@
+"""The entry point of `phrase_tagger`, and the functions that its configs name. They load late."""
+
+from collections.abc import Callable
+from functools import partial
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.util import registry
+from thinc.api import Model
+
+import kpx_spacy.pipeline.factories
+import kpx_spacy.pipeline.tagging.architectures  # noqa: F401
+from kpx_spacy.mlm.defaults import default_model
+
+DEFAULT_THRESHOLD = 0.4
+
+
+@registry.augmenters("kpx.untidy_copies.v1")
+def make_untidy_copies(level: float) -> Callable:
+    from kpx_spacy.pipeline.tagging.augmenting import with_untidy_copy
+
+    return partial(with_untidy_copy, level=level)
+
+
+@registry.scorers("kpx.keyphrase_scorer.v1")
+def make_keyphrase_scorer() -> Callable:
+    from kpx_spacy.pipeline.tagging.scoring import score_keyphrases
+
+    return score_keyphrases
+
+
+@Language.factory(
+    "phrase_tagger",
+    assigns=["doc.spans", "span._.chunks_confidence", "doc._.chunks_confidence"],
+    default_config={
+        "model": None,
+        "head": {"@architectures": "kpx.BioHead.v1"},
+        "tok2vec": None,
+        "spans_key": "chunks",
+        "threshold": None,
+        "allow_overlap": False,
+        "cache_gb": 4.0,
+        "scorer": {"@scorers": "kpx.chunk_scorer.v1"},
+        "adapter": None,
+        "device": "auto",
+        "precision": "auto",
+    },
+    default_score_weights={"spans_chunks_f": 1.0, "spans_chunks_p": 0.0, "spans_chunks_r": 0.0},
+)
+def make_phrase_tagger(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    head: Model,
+    tok2vec: Model | None,
+    spans_key: str,
+    threshold: float | None,
+    allow_overlap: bool,
+    cache_gb: float,
+    scorer: Callable | None,
+    adapter: str | None,
+    device: str,
+    precision: str,
+) -> Pipe:
+    from kpx_spacy.pipeline.tagging.tagger import PhraseTagger
+
+    return PhraseTagger(
+        nlp,
+        name,
+        model=model or default_model(str(nlp.lang)),
+        head=head,
+        tok2vec=tok2vec,
+        spans_key=spans_key,
+        threshold=DEFAULT_THRESHOLD if threshold is None else threshold,
+        allow_overlap=allow_overlap,
+        cache_gb=cache_gb,
+        scorer=scorer,
+        adapter=adapter,
+        device=device,
+        precision=precision,
+    )
