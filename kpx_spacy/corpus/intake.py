@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -23,13 +24,16 @@ from kpx_spacy.corpus.readers.frequency_lists import (
 from kpx_spacy.corpus.readers.reader import STANDARD_INPUT
 from kpx_spacy.corpus.readers.records import as_text, flat_meta
 from kpx_spacy.corpus.selection import Selection
-from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.settings import PROCESS_BYTES, RankSettings
 from kpx_spacy.corpus.store import Store
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokenising import write_shards
+from kpx_spacy.corpus.workers import Spread, on_cores
 from kpx_spacy.errors import KpxError
 
 log = logging.getLogger(__name__)
+
+_TRAINED_WORKER_BYTES = 1_600_000_000
 
 CorpusSource = str | os.PathLike[str] | Iterable[str | Doc | Document]
 
@@ -56,13 +60,14 @@ def take_in(
     if shares_source and not chosen:
         documents = (document for document in documents if not chosen_background.matches(document))
     nlp, documents = load_language(settings.lang, pipeline, documents)
-    files, background_files = write_shards(documents, nlp, store.folder), []
+    spread = _tokenising_workers(nlp, settings)
+    files, background_files = write_shards(documents, nlp, store.folder, spread), []
     if shares_source or background is not None:
         others = read_documents(corpus if background is None else background, settings, notes)
         if shares_source and not chosen_background:
             others = (document for document in others if not chosen.matches(document))
         background_files = write_shards(
-            select_documents(others, chosen_background), nlp, store.folder
+            select_documents(others, chosen_background), nlp, store.folder, spread
         )
     notes = list(dict.fromkeys(notes))
     for note in notes:
@@ -80,6 +85,11 @@ def take_in(
         raise KpxError("The background holds no words.")
     name = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if nlp.pipeline else None
     return Job(settings, store, foreground, frequency_list or others_stored, name, notes)
+
+
+def _tokenising_workers(nlp: Language, settings: RankSettings) -> Spread:
+    each = _TRAINED_WORKER_BYTES if nlp.pipeline else PROCESS_BYTES
+    return partial(on_cores, at_most=(settings.memory_bytes - PROCESS_BYTES) // each)
 
 
 def _frequency_list(path: str | os.PathLike[str], settings: RankSettings) -> FrequencyList | None:

@@ -1,35 +1,39 @@
 """From documents to token shards: Parquet files named by a hash of what went into them.
 
-A shard whose file exists is not tokenised again, and a changed text or pipeline has another name.
+A shard whose files are intact is not tokenised again, and a changed text or pipeline has another
+name.
 """
 
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from kpx_spacy.corpus.checked_files import read_if_intact, write_checked
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.files import written_whole
-from kpx_spacy.pipeline.sentences import read_words
+from kpx_spacy.corpus.pipeline_identity import can_be_copied, fingerprint
+from kpx_spacy.corpus.progress import progress_bar
+from kpx_spacy.corpus.token_tables import ANNOTATIONS, Block, TokenTables
+from kpx_spacy.corpus.workers import Spread, Tasks, here
 
 SHARD_CHARACTERS = 5_000_000
 # Trained pipelines need about 1 GB for each 100,000 characters of one Doc.
 _BLOCK_CHARACTERS = 50_000
+# A worker's task takes about half a second with rules, and some seconds with a trained pipeline.
+_BLOCKS_PER_TASK = {"rules": 25, "trained": 4}
 _CHARACTERS_PER_TOKEN = 5
-_ANNOTATIONS = {"lemma": "LEMMA", "pos": "POS", "entity": "ENT_TYPE"}
-_LINE_BREAK = r"(?:\r\n|(?!\r\n)[\n\r\v\f\x1c-\x1e\x85\u2028\u2029])"
-_BLANK_LINE = re.compile(rf"{_LINE_BREAK}\s*?{_LINE_BREAK}")
+_ODD_SPACE = re.compile(r"[^\S ]\s*| \s+")
 _CUTS = [re.compile(rf".*{end}", re.DOTALL) for end in (r"\n\n", r"[.!?] |.*[。！？]", " ", "")]
+_TOKEN_COLUMNS = ["document", "text", "space_after", "is_punct", "starts_sentence", *ANNOTATIONS]
 
 
 class ShardFile(NamedTuple):
@@ -45,60 +49,102 @@ class ShardFile(NamedTuple):
         return store / "documents" / f"{self.name}.parquet"
 
 
-class _Block(NamedTuple):
+class _Piece(NamedTuple):
     number: int
     document: Document
     content: str | Doc
 
 
-def write_shards(documents: Iterable[Document], nlp: Language, store: Path) -> list[ShardFile]:
-    """Tokenise what the store lacks, and return the corpus's shards in order."""
-    pipeline = _describe(nlp)
+def write_shards(
+    documents: Iterable[Document], nlp: Language, store: Path, spread: Spread = here
+) -> list[ShardFile]:
+    """Tokenise what the store lacks, and return the corpus's shards in order.
+
+    Reading goes on here while the workers of `spread` tokenise.
+    """
+    pipeline, own_tables = fingerprint(nlp), TokenTables(nlp)
     shards: list[ShardFile] = []
-    for blocks in _group(_blocks(documents), SHARD_CHARACTERS):
-        shard = ShardFile(_name(pipeline, blocks), blocks[0].number)
-        if not shard.tokens(store).exists():
-            _write(_document_table(blocks), shard.documents(store))
-            # A zone keeps the vocabulary from growing, but also words out of the tokenizer's
-            # cache. The first shard fills that with the common ones.
-            with nlp.memory_zone() if shards else nullcontext():
-                _write(_token_table(blocks, nlp), shard.tokens(store))
-        shards.append(shard)
+
+    def tasks(advance: Callable[[float], object]) -> Tasks:
+        for pieces in _group(_pieces(documents), SHARD_CHARACTERS):
+            shards.append(shard := ShardFile(_name(pipeline, pieces), pieces[0].number))
+            catalogue = _document_table(pieces)
+            if read_if_intact(shard.documents(store), catalogue.column_names) is None:
+                write_checked(catalogue, shard.documents(store))
+            if (known := read_if_intact(shard.tokens(store), _TOKEN_COLUMNS)) is not None:
+                advance(len(known))
+                continue
+            is_text = all(isinstance(piece.content, str) for piece in pieces)
+            parts = _tasks(pieces, is_trained=bool(nlp.pipeline), is_text=is_text)
+            if is_text:
+                yield from (((len(shards) - 1, part is parts[-1]), part) for part in parts)
+            else:  # A Doc would take its whole vocabulary along.
+                table = pa.concat_tables(map(own_tables, parts))
+                write_checked(table, shard.tokens(store))
+                advance(len(table))
+
+    spread = spread if can_be_copied(nlp) else here
+    with (
+        progress_bar("Tokenising", None, "tokens") as advance,
+        closing(spread(partial(_start_worker, nlp), tasks(advance))) as results,
+    ):
+        tables = []
+        for (number, is_last), table in results:
+            tables.append(table)
+            advance(len(table))
+            if is_last:
+                write_checked(pa.concat_tables(tables), shards[number].tokens(store))
+                tables = []
     return shards
 
 
-def _describe(nlp: Language) -> bytes:
-    """Everything in a pipeline that decides tokens and tags, its weights included."""
-    parts = [spacy.about.__version__.encode(), nlp.config.to_bytes()]
-    for step in (nlp.tokenizer, *(pipe for _, pipe in nlp.pipeline)):
-        if hasattr(step, "to_bytes"):
-            parts.append(step.to_bytes(exclude=["vocab"]))
-    return hashlib.blake2b(b"".join(parts)).digest()
+def _tasks(pieces: list[_Piece], *, is_trained: bool, is_text: bool) -> list[list[list[Block]]]:
+    # Rules give the same tokens for texts joined as paragraphs.
+    groups = _group(pieces, _BLOCK_CHARACTERS if is_text and not is_trained else 0)
+    size = _BLOCK_CHARACTERS * _BLOCKS_PER_TASK["trained" if is_trained else "rules"]
+    tasks: dict[int, list[list[Block]]] = {}
+    offset = 0
+    for group in groups:
+        blocks = [Block(number - pieces[0].number, content) for number, _, content in group]
+        tasks.setdefault(offset // size, []).append(blocks)
+        offset += sum(len(block.content) for block in blocks)
+    return list(tasks.values())
 
 
-def _blocks(documents: Iterable[Document]) -> Iterator[_Block]:
+def _start_worker(nlp: Language, _: int) -> TokenTables:
+    return TokenTables(nlp)
+
+
+def _pieces(documents: Iterable[Document]) -> Iterator[_Piece]:
     for number, document in enumerate(documents):
         if not isinstance(document.content, str):
-            yield _Block(number, document, document.content)
+            yield _Piece(number, document, document.content)
             continue
-        # How lines were wrapped must not reach a tagger or parser.
-        paragraphs = (" ".join(part.split()) for part in _BLANK_LINE.split(document.content))
-        text, start = "\n\n".join(filter(None, paragraphs)), 0
+        text, start = _unwrapped(document.content), 0
         while len(text) - start > _BLOCK_CHARACTERS:
             cuts = (cut.match(text, start, start + _BLOCK_CHARACTERS) for cut in _CUTS)
             end = next(filter(None, cuts)).end()
-            yield _Block(number, document, text[start:end])
+            yield _Piece(number, document, text[start:end])
             start = end
-        yield _Block(number, document, text[start:])
+        yield _Piece(number, document, text[start:])
 
 
-def _group(blocks: Iterable[_Block], characters: int) -> Iterator[list[_Block]]:
-    group: list[_Block] = []
+def _unwrapped(text: str) -> str:
+    """One space between words and a blank line between paragraphs: no tagger sees the layout."""
+    lines = (
+        line if line.isprintable() and "  " not in line else _ODD_SPACE.sub(" ", line)
+        for line in map(str.strip, text.splitlines())
+    )
+    return "\n\n".join(" ".join(run) for has_words, run in groupby(lines, bool) if has_words)
+
+
+def _group(pieces: Iterable[_Piece], characters: int) -> Iterator[list[_Piece]]:
+    group: list[_Piece] = []
     size = 0
-    for block in blocks:
-        group.append(block)
-        is_text = isinstance(block.content, str)
-        size += len(block.content) * (1 if is_text else _CHARACTERS_PER_TOKEN)
+    for piece in pieces:
+        group.append(piece)
+        is_text = isinstance(piece.content, str)
+        size += len(piece.content) * (1 if is_text else _CHARACTERS_PER_TOKEN)
         # A document's id and metadata weigh as much as some lines of text.
         if size + 200 * len(group) >= characters:
             yield group
@@ -107,22 +153,22 @@ def _group(blocks: Iterable[_Block], characters: int) -> Iterator[list[_Block]]:
         yield group
 
 
-def _name(pipeline: bytes, blocks: list[_Block]) -> str:
+def _name(pipeline: bytes, pieces: list[_Piece]) -> str:
     digest = hashlib.blake2b(pipeline, digest_size=12)
-    attributes: list[int | str] = ["ORTH", "SPACY", "SENT_START", *_ANNOTATIONS.values()]
-    for number, document, content in blocks:
+    attributes: list[int | str] = ["ORTH", "SPACY", "SENT_START", *ANNOTATIONS.values()]
+    for number, document, content in pieces:
         data = (
             content.encode(errors="replace")
             if isinstance(content, str)
             else content.to_array(attributes).tobytes()
         )
-        header = [number - blocks[0].number, document.id, document.meta, len(data)]
+        header = [number - pieces[0].number, document.id, document.meta, len(data)]
         digest.update(json.dumps(header).encode() + data)
     return digest.hexdigest()
 
 
-def _document_table(blocks: list[_Block]) -> pa.Table:
-    documents = {number - blocks[0].number: document for number, document, _ in blocks}
+def _document_table(pieces: list[_Piece]) -> pa.Table:
+    documents = {number - pieces[0].number: document for number, document, _ in pieces}
     return pa.table(
         {
             "document": list(documents),
@@ -130,53 +176,3 @@ def _document_table(blocks: list[_Block]) -> pa.Table:
             "meta": [json.dumps(document.meta) for document in documents.values()],
         }
     )
-
-
-def _token_table(blocks: list[_Block], nlp: Language) -> pa.Table:
-    # Rules give the same tokens for texts joined as paragraphs, and many short Docs are slow.
-    can_join = not nlp.pipeline and all(isinstance(block.content, str) for block in blocks)
-    groups = list(_group(blocks, _BLOCK_CHARACTERS if can_join else 0))
-    docs = nlp.pipe((_to_annotate(group, nlp) for group in groups), batch_size=8)
-    parts = [_token_columns(doc, group) for doc, group in zip(docs, groups, strict=True)]
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    columns["document"] -= blocks[0].number
-    return pa.table(
-        {
-            name: pa.array(values, pa.string() if values.dtype == object else None)
-            for name, values in columns.items()
-        }
-    )
-
-
-def _to_annotate(blocks: list[_Block], nlp: Language) -> str | Doc:
-    content = blocks[0].content
-    if isinstance(content, str):
-        return "\n\n".join(str(block.content) for block in blocks)
-    if not nlp.pipeline:
-        return content
-    # A copy, in the pipeline's vocabulary: the caller's Doc stays as it is.
-    return Doc(nlp.vocab).from_bytes(content.to_bytes(exclude=["user_data", "tensor"]))
-
-
-def _token_columns(doc: Doc, blocks: list[_Block]) -> dict[str, np.ndarray]:
-    words = read_words(doc)
-    later_starts = np.cumsum([len(block.content) + 2 for block in blocks[:-1]])
-    numbers = np.array([block.number for block in blocks], dtype=np.int32)
-    columns = {
-        "document": numbers[np.searchsorted(later_starts, words.start_char, side="right")],
-        "text": words.text,
-        "space_after": words.space_after,
-        "is_punct": words.is_punct,
-        "starts_sentence": words.starts_sentence,
-    }
-    annotations = doc.to_array(list(_ANNOTATIONS.values()))[words.token]
-    for name, keys in zip(_ANNOTATIONS, annotations.T, strict=True):
-        columns[name] = np.full(len(words), "", dtype=object)
-        if keys.any():
-            columns[name][:] = [doc.vocab.strings[key] for key in keys.tolist()]
-    return columns
-
-
-def _write(table: pa.Table, path: Path) -> None:
-    with written_whole(path) as draft:
-        pq.write_table(table, draft)
