@@ -1,14 +1,18 @@
 """The corpus job as one Python call."""
 
+import shutil
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from spacy.language import Language
 
 from kpx_spacy.corpus.database import shared_database
 from kpx_spacy.corpus.intake import CorpusSource, take_in
+from kpx_spacy.corpus.job import Job
+from kpx_spacy.corpus.rehearsal import Estimate, RehearsingProber
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.run import check_settings, rank_lists
 from kpx_spacy.corpus.settings import RankSettings
@@ -17,28 +21,65 @@ from kpx_spacy.corpus.tsv import write_tsv
 from kpx_spacy.report.page import write_report
 
 
+@overload
+def rank_corpus(
+    corpus: CorpusSource, out: str | Path, *, dry_run: Literal[False] = False, **settings: Any
+) -> Results: ...
+
+
+@overload
+def rank_corpus(
+    corpus: CorpusSource, out: str | Path, *, dry_run: Literal[True], **settings: Any
+) -> Estimate: ...
+
+
 def rank_corpus(
     corpus: CorpusSource,
     out: str | Path,
     *,
     background: CorpusSource | None = None,
     pipeline: str | Language | None = None,
+    dry_run: bool = False,
     **settings: Any,
-) -> Results:
+) -> Results | Estimate:
     """Rank a corpus's phrases, key phrases and patterns, and write them into the folder `out`.
 
     corpus: A file or folder, or an iterable of texts, Docs or `Document`s.
     background: The same, or a frequency list, to find key phrases against.
     pipeline: A spaCy pipeline, or its name, whose tags, lemmas and entities are used.
+    dry_run: Only tokenise, and return the work that is left and its time.
     settings: The options of `kpx rank`, with underscores for hyphens.
     """
     checked = RankSettings.from_keywords(settings)
     check_settings(checked)
     with open_store(Path(out)) as store, shared_database(store.scratch):
-        results = Results(out, rank_lists(take_in(corpus, background, pipeline, checked, store)))
-        writers: dict[str, Callable[[Path], None]] = {
-            f"{name}.tsv": partial(write_tsv, results.table(name)) for name in results.run["lists"]
-        }
-        writers["report.html"] = partial(write_report, results)
-        store.finish_run(results.run, writers)
+        job = take_in(corpus, background, pipeline, checked, store)
+        if dry_run:
+            return _rehearse(job)
+        results = Results(out, rank_lists(job))
+        store.finish_run(results.run, _writers(results))
     return results
+
+
+def _writers(results: Results) -> dict[str, Callable[[Path], None]]:
+    tables = {
+        f"{name}.tsv": partial(write_tsv, results.table(name)) for name in results.run["lists"]
+    }
+    return {**tables, "report.html": partial(write_report, results)}
+
+
+def _rehearse(job: Job) -> Estimate:
+    start, scratch = time.perf_counter(), job.new_scratch()
+    job.new_prober = partial(RehearsingProber, scratch=scratch)
+    results = Results(job.store.out, rank_lists(job))
+    for name, write in _writers(results).items():
+        write(scratch / name)
+    shutil.rmtree(results.run_folder)
+    seconds = time.perf_counter() - start
+    models = [
+        prober.measure(name)
+        for name, prober in job.probers.items()
+        if isinstance(prober, RehearsingProber)
+    ]
+    size = results.run["corpus"]
+    return Estimate(size["words"], size["documents"], models, seconds)

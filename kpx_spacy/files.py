@@ -16,11 +16,22 @@ def written_whole(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         yield draft
+        if draft.is_file():
+            # Else a power cut could leave the new name on a file without its contents.
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path, pattern: str) -> None:
+    """Delete the draft files that killed processes left. Nobody may be writing there."""
+    for draft in folder.glob(f"{pattern}.[0-9]*.draft"):
+        if draft.is_file():
+            draft.unlink()
 
 
 def write_unless_taken(contents: dict[Path, bytes]) -> None:

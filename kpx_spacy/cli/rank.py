@@ -87,7 +87,9 @@ def rank(
         str | None, option("A model from `kpx finetune`, for keyness.", MODEL)
     ] = None,
     adapter: options.Adapter = None,
-    device: options.Device = _DEFAULT.device,
+    device: Annotated[
+        str, option("auto, cpu, cuda, cuda:N or mps. cuda:0,cuda:1 runs a process on each.", MODEL)
+    ] = _DEFAULT.device,
     precision: options.Precision = _DEFAULT.precision,
     max_contexts: Annotated[
         str, option("Contexts a phrase is scored in: a number, all, or auto.", MODEL)
@@ -96,11 +98,21 @@ def rank(
     memory: Annotated[
         str, option("The memory to stay within, apart from models.", RESOURCES)
     ] = str(_DEFAULT.memory),
+    ray: Annotated[
+        str | None, option("Tokenise and score on this Ray cluster: HOST:PORT or auto.", RESOURCES)
+    ] = None,
+    dry_run: Annotated[
+        bool,
+        option("Print the work and a time estimate, and rank nothing.", RESOURCES, "--dry-run"),
+    ] = False,
 ) -> None:
     """Rank a corpus's phrases, key phrases and patterns."""
     given = {name: value for name, value in locals().items() if value not in (None, "")}
     from kpx_spacy.api import rank_corpus
     from kpx_spacy.report.terminal import print_summary
 
-    del given["top"]
-    print_summary(rank_corpus(**given), top)
+    del given["top"], given["dry_run"]
+    if dry_run:
+        print(rank_corpus(**given, dry_run=True))
+    else:
+        print_summary(rank_corpus(**given), top)

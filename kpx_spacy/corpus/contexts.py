@@ -6,8 +6,8 @@ import numpy as np
 
 from kpx_spacy.corpus.database import Columns, query
 from kpx_spacy.corpus.hashing import mix
-from kpx_spacy.corpus.probing import CorpusProber
-from kpx_spacy.corpus.progress import progress_bar
+from kpx_spacy.corpus.probing import CorpusProber, Requests
+from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.corpus.types import Occurrences, Types
 from kpx_spacy.measures.phraseness import mean_probability
 from kpx_spacy.mlm.evidence import Layout
@@ -56,9 +56,20 @@ class TypeEvidence:
         self._sample_sizes = wanted
         self.contexts[growing] = 0
         last_draw = self._last_draws(growing)
-        with progress_bar(label, int(wanted[growing].sum()), "contexts") as advance:
+
+        def drawn() -> Iterator[tuple[Shard, Requests, list[np.ndarray]]]:
             for found in self._types.occurrences(growing):
-                self._add(found[self._draws(found) <= last_draw[found.type]], advance)
+                if len(found := found[self._draws(found) <= last_draw[found.type]]):
+                    groups = [(layout, found[chosen]) for layout, chosen in self._layouts(found)]
+                    requests = [(layout, group.start) for layout, group in groups]
+                    yield found.shard, requests, [group.type for _, group in groups]
+
+        total = int(wanted[growing].sum())
+        self._prober.score_missing((each[:2] for each in drawn()), label, total)
+        for shard, requests, types in drawn():
+            for own_ids, rows in zip(types, self._prober.evidence(shard, requests), strict=True):
+                is_usable = np.isfinite(rows).all(axis=1)
+                self._merge(own_ids[is_usable], rows[is_usable])
         return True
 
     def _draws(self, found: Occurrences) -> np.ndarray:
@@ -90,19 +101,6 @@ class TypeEvidence:
             )
             last_draw[last["type"]] = last["draw"]
         return last_draw
-
-    def _add(self, found: Occurrences, advance: Callable[[float], object]) -> None:
-        if not len(found):
-            return
-        groups = [(layout, found[chosen]) for layout, chosen in self._layouts(found)]
-        tables = self._prober.evidence(
-            found.shard,
-            [(layout, group.start) for layout, group in groups],
-            lambda share: advance(share * len(found)),
-        )
-        for (_, group), rows in zip(groups, tables, strict=True):
-            is_usable = np.isfinite(rows).all(axis=1)
-            self._merge(group.type[is_usable], rows[is_usable])
 
     def _merge(self, ids: np.ndarray, rows: np.ndarray) -> None:
         means = self.columns(rows.shape[1])

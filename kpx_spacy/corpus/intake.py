@@ -10,6 +10,7 @@ import pandas as pd
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from kpx_spacy.corpus.cluster import connect
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.language import load_language
@@ -25,6 +26,7 @@ from kpx_spacy.corpus.readers.reader import STANDARD_INPUT
 from kpx_spacy.corpus.readers.records import as_text, flat_meta
 from kpx_spacy.corpus.selection import Selection
 from kpx_spacy.corpus.settings import PROCESS_BYTES, RankSettings
+from kpx_spacy.corpus.spool import Spool
 from kpx_spacy.corpus.store import Store
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokenising import write_shards
@@ -48,22 +50,26 @@ def take_in(
     """Read and tokenise everything, so that bad input shows before any model runs."""
     chosen, chosen_background = map(Selection.parse, (settings.where, settings.background_where))
     shares_source = background is None and bool(chosen or chosen_background)
-    if shares_source and isinstance(corpus, Iterator):
-        corpus = list(corpus)
     frequency_list = None
     if isinstance(background, str | os.PathLike):
         frequency_list = _frequency_list(background, settings)
         background = None if frequency_list else background
 
+    cluster = store.resources.enter_context(connect(settings.ray)) if settings.ray else None
     notes: list[str] = []
-    documents = select_documents(read_documents(corpus, settings, notes), chosen)
+    documents, spool = read_documents(corpus, settings, notes), None
+    if shares_source and isinstance(corpus, Iterator):
+        spool = Spool(store.scratch / "documents")
+        documents = spool.record(documents)
+    documents = select_documents(documents, chosen)
     if shares_source and not chosen:
         documents = (document for document in documents if not chosen_background.matches(document))
     nlp, documents = load_language(settings.lang, pipeline, documents)
-    spread = _tokenising_workers(nlp, settings)
+    spread = cluster.map if cluster else _on_own_cores(nlp, settings)
     files, background_files = write_shards(documents, nlp, store.folder, spread), []
     if shares_source or background is not None:
-        others = read_documents(corpus if background is None else background, settings, notes)
+        source = corpus if background is None else background
+        others = spool.replay(nlp.vocab) if spool else read_documents(source, settings, notes)
         if shares_source and not chosen_background:
             others = (document for document in others if not chosen.matches(document))
         background_files = write_shards(
@@ -84,10 +90,10 @@ def take_in(
     if background is not None and (others_stored is None or not others_stored.n_words):
         raise KpxError("The background holds no words.")
     name = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if nlp.pipeline else None
-    return Job(settings, store, foreground, frequency_list or others_stored, name, notes)
+    return Job(settings, store, foreground, frequency_list or others_stored, name, notes, cluster)
 
 
-def _tokenising_workers(nlp: Language, settings: RankSettings) -> Spread:
+def _on_own_cores(nlp: Language, settings: RankSettings) -> Spread:
     each = _TRAINED_WORKER_BYTES if nlp.pipeline else PROCESS_BYTES
     return partial(on_cores, at_most=(settings.memory_bytes - PROCESS_BYTES) // each)
 

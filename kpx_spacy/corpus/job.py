@@ -1,14 +1,16 @@
 """What the lists of one run share: the corpus, its background, the settings and the models."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from kpx_spacy.corpus.cluster import Cluster
 from kpx_spacy.corpus.database import query
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.probing import CorpusProber
@@ -21,6 +23,10 @@ from kpx_spacy.corpus.types import Types
 from kpx_spacy.errors import KpxError
 from kpx_spacy.measures.dispersion import Dispersion
 from kpx_spacy.mlm.defaults import default_model
+
+if TYPE_CHECKING:
+    from kpx_spacy.corpus.devices import Devices
+    from kpx_spacy.mlm.engine import Engine
 
 
 class NothingPasses(KpxError):
@@ -47,24 +53,24 @@ class Job:
     background: StoredCorpus | FrequencyList | None
     pipeline: str | None  # the name and version of a trained one
     reading_notes: list[str]
+    cluster: Cluster | None = None
+    new_prober: Callable[["Engine", "Devices", Path], CorpusProber] = CorpusProber
     probers: dict[str, CorpusProber] = field(default_factory=dict)
 
     def prober(self, model: str | None = None) -> CorpusProber:
         """The prober for a model; by default, the one that scores phraseness."""
-        from kpx_spacy.mlm.engine import shared_engine
-
-        settings, lang = self.settings, self.corpus.lexicon.lang
-        model = str(model or settings.model or default_model(lang))
+        lang = self.corpus.lexicon.lang
+        model = str(model or self.settings.model or default_model(lang))
         if model not in self.probers:
-            engine = shared_engine(
-                model,
-                adapter=settings.adapter,
-                device=settings.device,
-                precision=settings.precision,
-                lang=lang,
-            )
-            self.probers[model] = CorpusProber(engine, self.store.folder)
+            engine = self._devices.engine(model, lang)
+            self.probers[model] = self.new_prober(engine, self._devices, self.store.folder)
         return self.probers[model]
+
+    @cached_property
+    def _devices(self) -> "Devices":
+        from kpx_spacy.corpus.devices import Devices
+
+        return Devices(self.settings, self.cluster, self.store.resources)
 
     def new_scratch(self) -> Path:
         """An empty folder that lasts until the run ends."""

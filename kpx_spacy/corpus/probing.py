@@ -6,25 +6,35 @@ serve any later measure, filter or corpus, and cannot go stale.
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from kpx_spacy.arrays import any_between, concatenated_ranges
+from kpx_spacy.corpus.checked_files import read_if_intact, write_checked
 from kpx_spacy.corpus.hashing import mix
+from kpx_spacy.corpus.progress import progress_bar
+from kpx_spacy.corpus.scoring_tasks import ScoringTask
 from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.corpus.types import Occurrences
-from kpx_spacy.files import written_whole
+from kpx_spacy.corpus.workers import Results, Tasks
+from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.alignment import Alignment
 from kpx_spacy.mlm.evidence import Layout, layout_probes, read_evidence
 from kpx_spacy.mlm.probes import KnownProbes, first_words, shift, whole_windows
 
 if TYPE_CHECKING:
+    from kpx_spacy.corpus.devices import Devices
     from kpx_spacy.mlm.engine import Engine
+
+_COLUMNS = ["sentence", "probe", "log_prob"]
+
+Requests = Sequence[tuple[Layout, np.ndarray]]
+"""Layouts, each with the starts of the spans that it is wanted for."""
 
 
 class AlignedSentences:
@@ -48,43 +58,51 @@ class AlignedSentences:
 
 
 class CorpusProber:
-    def __init__(self, engine: "Engine", store: Path) -> None:
-        self.engine = engine
+    def __init__(self, engine: "Engine", devices: "Devices", store: Path) -> None:
+        self.engine, self.devices = engine, devices
         name = hashlib.blake2b(json.dumps(engine.identity).encode(), digest_size=12).hexdigest()
-        self._folder = store / "scores" / name
-        self._latest: tuple[int, KnownProbes] | None = None
+        # All of them are read, and the last is written.
+        self._folders = [store / "scores" / name]
+        self._latest: tuple[int, KnownProbes, set[Path]] | None = None
 
-    def evidence(
-        self,
-        shard: Shard,
-        requests: Sequence[tuple[Layout, np.ndarray]],
-        advance: Callable[[float], object],
-    ) -> list[np.ndarray]:
-        """For each layout, a row of log-probabilities for each of its span starts.
+    def score_missing(
+        self, wanted: Iterable[tuple[Shard, Requests]], label: str, total: int
+    ) -> None:
+        """Store what `evidence` will need for `total` spans. Workers run on from shard to shard."""
 
-        `advance` is told each further share of the work that is done.
-        """
-        text = AlignedSentences(shard, np.concatenate([s for _, s in requests]), self.engine)
-        requests = [(layout, text.words(starts)) for layout, starts in requests]
-        probes = whole_windows(np.concatenate([layout_probes(*r).ravel() for r in requests]))
-        known = self._known(shard.number)
-        # Where repeated sentences are kept, their probes share one address.
-        keys, first = np.unique(mix(*text.addresses(probes)), return_index=True)
-        missing = probes[np.sort(first[known.lacks(keys)])]
-        # A part takes some seconds on any device, which is all that a killed run loses.
-        n_parts = -(-len(missing) // self.engine.token_budget)
-        parts = []
-        for part in np.array_split(missing, n_parts) if n_parts else []:
-            parts.append(self._score(text, part, shard.number))
-            advance(1 / n_parts)
-        if parts:
-            known.add(*_keys_and_values(pa.concat_tables(parts)))
-        else:
-            advance(1)
-        return [
-            read_evidence(*request, text.alignment, lambda p: known[mix(*text.addresses(p))])
-            for request in requests
-        ]
+        def tasks(advance: Callable[[float], object]) -> Tasks:
+            for shard, requests in wanted:
+                text, missing = self._missing(shard, requests)
+                n_spans = sum(len(starts) for _, starts in requests)
+                if not len(missing):
+                    advance(n_spans)
+                for part in ScoringTask(text.alignment, missing).parts(self.devices.task_pieces):
+                    note = shard.number, text.addresses(part), n_spans * len(part) / len(missing)
+                    yield note, ScoringTask.cut_from(text.alignment, part)
+
+        with (
+            progress_bar(self._label(label), total, "contexts") as advance,
+            closing(self._score(tasks(advance))) as results,
+        ):
+            for (number, (sentence, probe), n_spans), scored in results:
+                name = hashlib.blake2b(mix(sentence, probe).tobytes(), digest_size=12).hexdigest()
+                write_checked(
+                    pa.table([sentence, probe, scored.log_probs], _COLUMNS),
+                    self._folders[-1] / f"{number:05}" / f"{name}.parquet",
+                )
+                advance(n_spans)
+
+    def evidence(self, shard: Shard, requests: Requests) -> list[np.ndarray]:
+        """For each layout, a row of stored log-probabilities for each of its span starts."""
+        (text, requests), known = self._align(shard, requests), self._known(shard.number)
+
+        def log_probs(probes: np.ndarray) -> np.ndarray:
+            keys = mix(*text.addresses(probes))
+            if known.lacks(keys).any():
+                raise KpxError("Scores vanished from the store during the run. Run it again.")
+            return known[keys]
+
+        return [read_evidence(*request, text.alignment, log_probs) for request in requests]
 
     def holds_split_word(self, found: Occurrences) -> np.ndarray:
         """Whether the model has more than one piece for a word of each occurrence."""
@@ -97,25 +115,32 @@ class CorpusProber:
         text = AlignedSentences(found.shard, found.start, self.engine)
         return text.alignment.n_pieces[text.words(np.stack([found.start, found.end - 1], axis=1))]
 
-    def _score(self, text: AlignedSentences, probes: np.ndarray, shard_number: int) -> pa.Table:
-        sentence, probe = text.addresses(probes)
-        log_prob = self.engine.log_probs(text.alignment, probes)
-        part = pa.table({"sentence": sentence, "probe": probe, "log_prob": log_prob})
-        name = hashlib.blake2b(mix(sentence, probe).tobytes(), digest_size=12).hexdigest()
-        with written_whole(self._folder / f"{shard_number:05}" / f"{name}.parquet") as draft:
-            pq.write_table(part, draft)
-        return part
+    def _label(self, label: str) -> str:
+        return label
+
+    def _score(self, tasks: Tasks) -> Results:
+        return self.devices.score(self.engine, tasks)
+
+    def _align(self, shard: Shard, requests: Requests) -> tuple[AlignedSentences, Requests]:
+        text = AlignedSentences(shard, np.concatenate([s for _, s in requests]), self.engine)
+        return text, [(layout, text.words(starts)) for layout, starts in requests]
+
+    def _missing(self, shard: Shard, requests: Requests) -> tuple[AlignedSentences, np.ndarray]:
+        text, requests = self._align(shard, requests)
+        probes = whole_windows(np.concatenate([layout_probes(*r).ravel() for r in requests]))
+        # Where repeated sentences are kept, their probes share one address.
+        keys, first = np.unique(mix(*text.addresses(probes)), return_index=True)
+        return text, probes[np.sort(first[self._known(shard.number).lacks(keys)])]
 
     def _known(self, shard_number: int) -> KnownProbes:
         if self._latest is None or self._latest[0] != shard_number:
-            known = KnownProbes(keys=np.empty(0, dtype=np.uint64))
-            if files := sorted((self._folder / f"{shard_number:05}").glob("*.parquet")):
-                known.add(*_keys_and_values(pa.concat_tables(map(pq.read_table, files))))
-            self._latest = shard_number, known
-        return self._latest[1]
-
-
-def _keys_and_values(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
-    return mix(table["sentence"].to_numpy(), table["probe"].to_numpy()), table[
-        "log_prob"
-    ].to_numpy()
+            self._latest = shard_number, KnownProbes(keys=np.empty(0, dtype=np.uint64)), set()
+        _, known, taken = self._latest
+        folders = (folder / f"{shard_number:05}" for folder in self._folders)
+        files = sorted({path for folder in folders for path in folder.glob("*.parquet")} - taken)
+        tables = {path: table for path in files if (table := read_if_intact(path, _COLUMNS))}
+        if tables:
+            sentence, probe, log_prob = pa.concat_tables(tables.values()).columns
+            known.add(mix(sentence.to_numpy(), probe.to_numpy()), log_prob.to_numpy())
+            taken.update(tables)
+        return known

@@ -46,7 +46,9 @@ def check_settings(settings: RankSettings) -> None:
     if (settings.device, settings.precision) != ("auto", "auto"):
         from kpx_spacy.mlm.devices import choose_device, choose_precision
 
-        choose_precision(settings.precision, choose_device(settings.device))
+        # A cluster's devices are not this machine's.
+        for name in ["cpu"] if settings.ray else settings.devices:
+            choose_precision(settings.precision, choose_device(name))
 
 
 def _check_named_model(job: Job) -> None:
@@ -98,7 +100,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
         "reading_notes": job.reading_notes,
         "models": {
             name: prober.engine.identity._asdict()
-            | {"device": str(prober.engine.device), "tuned_path": prober.engine.is_tuned}
+            | {"device": prober.devices.name, "tuned_path": prober.engine.is_tuned}
             for name, prober in job.probers.items()
         },
         "lists": methods,

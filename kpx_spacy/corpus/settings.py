@@ -18,6 +18,7 @@ MAX_WORDS = 15
 # Python with spaCy and PyTorch loaded, and a shard in hand.
 PROCESS_BYTES = 700_000_000
 _LEAST_MEMORY = 10**9
+_RAY_ADDRESS = re.compile(r"auto|[^/\s]+:\d{1,5}")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([MGT])(i?)B?", re.IGNORECASE)
 
 
@@ -59,6 +60,7 @@ class RankSettings:
     seed: int = 0
     # Resources
     memory: str | int = "4GB"
+    ray: str | None = None
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any]) -> Self:
@@ -83,6 +85,14 @@ class RankSettings:
     def __post_init__(self) -> None:
         if _parse_size(self.memory) < _LEAST_MEMORY:
             raise KpxError(f"memory must be at least 1GB, not {self.memory}.")
+        if isinstance(self.device, list | tuple):
+            object.__setattr__(self, "device", ",".join(map(str, self.device)))
+        if self.ray is not None:
+            if not _RAY_ADDRESS.fullmatch(str(self.ray)):
+                raise KpxError(
+                    f"ray must be a running cluster's HOST:PORT or auto, not {self.ray!r}."
+                )
+            check_choice("device for Ray", self.device, ("auto", "cpu", "cuda"))
         if isinstance(self.lists, str):
             object.__setattr__(self, "lists", [name.strip() for name in self.lists.split(",")])
         # These are read more than once, and go into the run's record.

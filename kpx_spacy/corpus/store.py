@@ -9,9 +9,11 @@
 The manifest is replaced last, so a run that fails leaves the previous results as they were.
 """
 
+import errno
 import hashlib
 import json
 import logging
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +25,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.files import written_whole
+from kpx_spacy.files import remove_drafts, written_whole
 
 FORMAT_VERSION = 1
 OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", "report.html")
@@ -34,6 +36,8 @@ log = logging.getLogger(__name__)
 
 def read_manifest(out: Path) -> dict[str, Any]:
     if (manifest := _manifest_if_ours(out)) is None:
+        if _lost_its_manifest(out):
+            raise KpxError(f"The store in {out} is damaged. Run `kpx rank` again: it mends it.")
         reason = f"{out / 'store'} is not ours" if (out / "store").exists() else "run it first"
         raise KpxError(f"{out} holds no store that `kpx rank` wrote: {reason}.")
     if manifest["kpx_format"] > FORMAT_VERSION:
@@ -63,12 +67,18 @@ def _manifest_if_ours(folder: Path) -> dict[str, Any] | None:
     return manifest if isinstance(manifest, dict) and "kpx_format" in manifest else None
 
 
+def _lost_its_manifest(out: Path) -> bool:
+    has_our_files = all((out / "store" / name).exists() for name in ("lock", "tokens", "documents"))
+    return has_our_files and _manifest_if_ours(out) is None
+
+
 class Store:
     """An output folder that is open for writing. Get one from `open_store`."""
 
     def __init__(self, out: Path) -> None:
         self.out, self.folder = out, out / "store"
         self.scratch = self.folder / "scratch"
+        self.resources = ExitStack()  # what must end with the run, such as its workers
         self._manifest = read_manifest(out)
 
     def new_run_folder(self) -> Path:
@@ -128,29 +138,70 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
     folder = out / "store"
     if out.exists() and not out.is_dir():
         raise KpxError(f"{out} is a file. Name a folder for the results.")
+    if _lost_its_manifest(out):
+        log.warning("%s is damaged, and is made again.", folder / "manifest.json")
+        # Without their hashes, earlier outputs count as edited, and are kept.
+        _write_manifest(folder, _first_manifest(out, outputs))
     is_new = not folder.exists()
     ours = {} if is_new else read_manifest(out)["outputs"]
     for name in outputs:
         if (out / name).exists() and name not in ours:
             raise KpxError(f"We did not write {out / name}. Move it, or name another folder.")
-    if is_new:
-        # Such as the corpus's own texts, which a reader must not take for results.
-        is_shared = out.exists() and any(not path.name.startswith(".") for path in out.iterdir())
-        with written_whole(folder) as draft:
-            empty: dict[str, Any] = {"outputs": {}, "run": None, "shares_folder": is_shared}
-            _write_manifest(draft, {"kpx_format": FORMAT_VERSION, **empty})
-    try:
-        lock = FileLock(folder / "lock").acquire(blocking=False)
-    except Timeout:
-        raise KpxError(f"Another run is writing to {out}. Wait, or name another folder.") from None
-    with lock:
-        store = Store(out)
-        shutil.rmtree(store.scratch, ignore_errors=True)
-        store.scratch.mkdir()
+    with _explaining_a_full_disk(out):
+        if is_new:
+            _create(out)
         try:
-            yield store
-        finally:
+            lock = FileLock(folder / "lock").acquire(blocking=False)
+        except Timeout:
+            busy = f"Another run is writing to {out}. Wait, or name another folder."
+            raise KpxError(busy) from None
+        with lock:
+            store = Store(out)
             shutil.rmtree(store.scratch, ignore_errors=True)
+            remove_drafts(folder, "**/.*")
+            for name in outputs:
+                remove_drafts(out, f".{name}")
+            store.scratch.mkdir()
+            try:
+                with store.resources:
+                    yield store
+            finally:
+                shutil.rmtree(store.scratch, ignore_errors=True)
+
+
+def _first_manifest(out: Path, outputs: Sequence[str] = ()) -> dict[str, Any]:
+    # Such as the corpus's own texts, which a reader must not take for results.
+    others = {_EDITED.sub("", path.name) for path in out.glob("[!.]*")} - {"store", *outputs}
+    return {
+        "kpx_format": FORMAT_VERSION,
+        "outputs": {name: [] for name in outputs},
+        "run": None,
+        "shares_folder": bool(others),
+    }
+
+
+def _create(out: Path) -> None:
+    try:
+        with written_whole(out / "store") as draft:
+            _write_manifest(draft, _first_manifest(out))
+    except OSError:
+        if _manifest_if_ours(out) is None:  # Else another run was a moment ahead.
+            raise
+
+
+@contextmanager
+def _explaining_a_full_disk(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # DuckDB and Arrow have only the system's words for it.
+        reasons = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT)]
+        if isinstance(error, KpxError) or not any(reason in str(error) for reason in reasons):
+            raise
+        raise KpxError(
+            f"The disk ran full while writing to {out}. Free some space and run the same command "
+            "again: it resumes."
+        ) from error
 
 
 def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:

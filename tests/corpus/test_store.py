@@ -52,7 +52,7 @@ def test_a_failed_run_leaves_the_previous_results(rank, tmp_path):
 def test_an_interrupted_run_resumes(rank, tiny_model, tmp_path, monkeypatch):
     texts, settings = varied("red tape", times=12), {"phraseness": "npmi", "min_count": 5}
     engine = shared_engine(tiny_model(), precision="fp32")
-    monkeypatch.setattr(engine, "token_budget", 20)
+    monkeypatch.setattr("kpx_spacy.corpus.devices._TASK_PIECES", {"cpu": 100})
     start = engine.n_passes
     expected = rank(texts, **settings).phrases
     needed, start = engine.n_passes - start, engine.n_passes
@@ -69,7 +69,7 @@ def test_an_interrupted_run_resumes(rank, tiny_model, tmp_path, monkeypatch):
         Results(tmp_path / "out")
     resumed = rank(texts, tmp_path / "out", **settings).phrases
     assert engine.n_passes - start == needed
-    assert resumed["score"].tolist() == pytest.approx(expected["score"].tolist(), abs=1e-6)
+    assert resumed["score"].tolist() == expected["score"].tolist()
 
 
 def test_two_runs_cannot_share_a_folder(rank, tmp_path):
