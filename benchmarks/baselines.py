@@ -11,6 +11,7 @@ from transformers import AutoModelForMaskedLM
 from kpx_spacy.mlm.alignment import Aligner, Alignment, Sentence
 from kpx_spacy.mlm.devices import DTYPES
 from kpx_spacy.mlm.evidence import Phraseness, layout_probes, read_evidence
+from kpx_spacy.mlm.passes import CONTEXT_PIECES
 from kpx_spacy.mlm.probes import KnownProbes, first_words, masked_words, target_words
 
 MAX_WORDS = 6
@@ -98,11 +99,27 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     return work(), time.perf_counter() - start
 
 
-def plain_words_per_second(
-    model: str, device: torch.device, sentences: Sequence[Sentence]
-) -> float:
-    """The plain baseline's speed over every window, after a warm-up."""
-    plain = Baseline(model, device)
-    every_window_npmi(plain.aligner, plain.log_probs, [Sentence(["a", "b"], [True, False])])
-    _, seconds = timed(lambda: every_window_npmi(plain.aligner, plain.log_probs, sentences))
-    return sum(len(sentence.words) for sentence in sentences) / seconds
+class PlainSpeed:
+    """The plain baseline over every window, timed on a sample: a corpus would take it days.
+
+    Its time goes with the pieces that it runs through the model, and those can be counted.
+    """
+
+    def __init__(self, model: str, device: torch.device, sample: Sequence[Sentence]) -> None:
+        plain = Baseline(model, device)
+        self._aligner = plain.aligner
+        every_window_npmi(plain.aligner, plain.log_probs, [Sentence(["a", "b"], [True, False])])
+        _, seconds = timed(lambda: every_window_npmi(plain.aligner, plain.log_probs, sample))
+        self._seconds_per_piece = seconds / self._n_pieces(sample)
+
+    def seconds(self, sentences: Sequence[Sentence]) -> float:
+        return self._n_pieces(sentences) * self._seconds_per_piece
+
+    def _n_pieces(self, sentences: Sequence[Sentence]) -> int:
+        aligner, n_words = self._aligner, np.array([len(s.words) for s in sentences])
+        alignment = aligner.align(sentences)
+        sizes = (alignment.sentence_end - alignment.sentence_start)[np.cumsum(n_words) - 1]
+        # Our engine crops long sentences, and the baseline is given the same advantage.
+        sizes = np.minimum(sizes, CONTEXT_PIECES) + len(aligner.prefix) + len(aligner.suffix)
+        n_windows = np.maximum(n_words[:, None] - np.arange(MAX_WORDS), 0).sum(axis=1)
+        return int(n_windows @ sizes)

@@ -1,6 +1,8 @@
 """Sentences and models to time on."""
 
+import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,37 @@ _VOCABULARY_SIZE = 50_265
 _LONGEST_SENTENCE = 80
 
 
+def read_texts(path: str | Path | None = None) -> list[str]:
+    """A corpus's texts; by default, addresses on which nothing was tuned."""
+    from kpx_spacy.corpus.demo import addresses
+    from kpx_spacy.corpus.readers import CorpusReader
+
+    documents = CorpusReader(path) if path else addresses(1961, 1977)
+    return [str(document.content) for document in documents]
+
+
+def first_words(texts: Iterable[str], n_words: int) -> str:
+    """One text of so many words."""
+    text = "\n\n".join(texts)
+    return text[: list(islice(re.finditer(r"\S+", text), n_words))[-1].end()]
+
+
+def split_sentences(texts: Iterable[str], lang: str) -> list[Sentence]:
+    import spacy
+
+    from kpx_spacy.pipeline.sentences import read_words
+
+    return [
+        Sentence(words.text[part].tolist(), words.space_after[part].tolist())
+        for words in map(read_words, spacy.blank(lang).pipe(texts))
+        for part in words.sentence_slices()
+    ]
+
+
+def written(sentence: Sentence) -> str:
+    return "".join(word + " " * space for word, space in zip(*sentence, strict=True)).strip()
+
+
 def sample_sentences(
     texts: Iterable[str], lang: str, n_words: int, seed: int = 0
 ) -> list[Sentence]:
@@ -21,16 +54,7 @@ def sample_sentences(
 
     The baselines cannot crop a context, so the few very long sentences are passed over.
     """
-    import spacy
-
-    from kpx_spacy.pipeline.sentences import read_words
-
-    sentences = [
-        Sentence(words.text[part].tolist(), words.space_after[part].tolist())
-        for words in map(read_words, spacy.blank(lang).pipe(texts))
-        for part in words.sentence_slices()
-        if part.stop - part.start <= _LONGEST_SENTENCE
-    ]
+    sentences = [s for s in split_sentences(texts, lang) if len(s.words) <= _LONGEST_SENTENCE]
     order = np.random.default_rng(seed).permutation(len(sentences))
     total = np.cumsum([len(sentences[index].words) for index in order])
     return [sentences[index] for index in order[: np.searchsorted(total, n_words) + 1]]

@@ -6,16 +6,25 @@ python -m benchmarks.speed --random-model    # the engine alone: needs neither s
 
 import argparse
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from benchmarks.baselines import MAX_WORDS, Baseline, every_window_npmi, timed
-from benchmarks.samples import random_sentences, sample_sentences, save_random_model
+from benchmarks.engine_clock import EngineWork, engine_clock
+from benchmarks.samples import (
+    random_sentences,
+    read_texts,
+    sample_sentences,
+    save_random_model,
+    written,
+)
+from benchmarks.table import Row, print_table
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import Engine, shared_engine
@@ -27,7 +36,7 @@ System = Callable[[list[Sentence]], np.ndarray]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=300)
-    parser.add_argument("--corpus", help="default: the State of the Union addresses since 2017")
+    parser.add_argument("--corpus", help="default: the State of the Union addresses, 1961 to 1977")
     parser.add_argument("--lang", default="en")
     parser.add_argument("--model")
     parser.add_argument("--random-model", action="store_true")
@@ -42,48 +51,54 @@ def main() -> None:
             sentences = sample_sentences(read_texts(args.corpus), args.lang, args.words)
         engine = shared_engine(model, device=args.device, precision=args.precision)
         precision, n_threads = engine.identity.precision, torch.get_num_threads()
-        print(f"{model}: {precision} on {engine.device}, {n_threads} threads")
-        scorers = {
-            "plain": Baseline(model, engine.device),
-            "careful": Baseline(model, engine.device, careful=True, precision=precision),
-            "engine": engine,
-        }
-        systems: dict[str, System] = {
-            name: partial(every_window_npmi, scorer.aligner, scorer.log_probs)
-            for name, scorer in scorers.items()
-        }
-        if not args.random_model:
-            systems["pipe"] = pipe(engine, args.lang)
-        compare(f"npmi of every span of 2 to {MAX_WORDS} words", systems, sentences)
+        print(f"{model}: {precision} on {engine.device}, {n_threads} threads\n")
+        rows = every_window(engine, sentences, None if args.random_model else args.lang)
         if find_spec("minicons") and not args.random_model:
-            systems = {"minicons": minicons(engine), "engine": partial(single_pieces, engine)}
-            compare("log-probability of each sentence, one piece masked", systems, sentences)
+            rows = chain(rows, single_words(engine, sentences))
+        print_table(rows)
 
 
-def read_texts(path: str | None) -> list[str]:
-    from kpx_spacy.corpus.demo import addresses
-    from kpx_spacy.corpus.readers import CorpusReader
+def every_window(engine: Engine, sentences: list[Sentence], lang: str | None) -> Iterator[Row]:
+    """npmi of all spans of 2 to 6 words: through the pipe, or with no `lang` the bare engine."""
 
-    return [str(document.content) for document in (CorpusReader(path) if path else addresses())]
+    def npmi(scorer: Baseline | Engine) -> System:
+        return partial(every_window_npmi, scorer.aligner, scorer.log_probs)
+
+    precision, device = engine.identity.precision, engine.device
+    expected, plain, _ = run(npmi(Baseline(engine.model, device)), sentences)
+    _, careful, _ = run(
+        npmi(Baseline(engine.model, device, careful=True, precision=precision)), sentences
+    )
+    values, seconds, work = run(pipe(engine, lang) if lang else npmi(engine), sentences)
+    job, size = "`mlm_phraseness`" if lang else "Engine", describe(engine, sentences)
+    floor = f"{work.floor_seconds(device) / seconds:.0%} of the arithmetic limit"
+    yield Row(job, size, seconds, "plain", plain, work.seconds, agreement(values, expected))
+    yield Row("", "", seconds, "careful", careful, note=floor)
 
 
-def compare(title: str, systems: dict[str, System], sentences: list[Sentence]) -> None:
-    """Print each system's speed and agreement, against the first."""
-    n_words = sum(len(sentence.words) for sentence in sentences)
-    print(f"\n{title}, {n_words:,} words")
-    print(f"{'':10}{'words/s':>10}{'ratio':>8}{'Spearman':>10}{'99.9% within':>14}{'largest':>10}")
-    reference = None
-    for name, system in systems.items():
-        system([Sentence(["warm", "up"], [True, False])])
-        values, seconds = timed(partial(system, sentences))
-        expected, base_seconds = reference = reference or (values, seconds)
-        scored = np.isfinite(expected)
-        errors = np.abs(values - expected)[scored]
-        ranks = [column[scored].argsort().argsort() for column in (values, expected)]
-        print(
-            f"{name:10}{n_words / seconds:10.1f}{base_seconds / seconds:8.2f}"
-            f"{np.corrcoef(ranks)[0, 1]:10.5f}{np.quantile(errors, 0.999):14.5f}{errors.max():10.5f}"
-        )
+def single_words(engine: Engine, sentences: list[Sentence]) -> Iterator[Row]:
+    """The log-probability of each sentence, with one piece masked at a time."""
+    expected, theirs, _ = run(minicons(engine), sentences)
+    values, seconds, _ = run(partial(single_pieces, engine), sentences)
+    size, note = describe(engine, sentences), agreement(values, expected)
+    yield Row("Engine, single masks", size, seconds, "minicons", theirs, note=note)
+
+
+def run(system: System, sentences: list[Sentence]) -> tuple[np.ndarray, float, EngineWork]:
+    system([Sentence(["warm", "up"], [True, False])])
+    with engine_clock() as work:
+        return *timed(partial(system, sentences)), work
+
+
+def describe(engine: Engine, sentences: list[Sentence]) -> str:
+    return f"{sum(len(s.words) for s in sentences):,} tokens, {Path(engine.model).name}"
+
+
+def agreement(values: np.ndarray, expected: np.ndarray) -> str:
+    scored = np.isfinite(expected)
+    ranks = [column[scored].argsort().argsort() for column in (values, expected)]
+    error = np.quantile(np.abs(values - expected)[scored], 0.999)
+    return f"Spearman {np.corrcoef(ranks)[0, 1]:.4f}, 99.9% within {error:.1g}"
 
 
 def pipe(engine: Engine, lang: str) -> System:
@@ -110,10 +125,6 @@ def pipe(engine: Engine, lang: str) -> System:
         return np.array(scores, dtype=float)
 
     return score
-
-
-def written(sentence: Sentence) -> str:
-    return "".join(word + " " * space for word, space in zip(*sentence, strict=True)).strip()
 
 
 def minicons(engine: Engine) -> System:
