@@ -1,5 +1,6 @@
 """spaCy's DocBin: Docs as they were saved, with metadata from their user data."""
 
+import zlib
 from collections.abc import Iterator
 
 from spacy.tokens import Doc, DocBin
@@ -8,14 +9,17 @@ from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.annotated import shared_vocab
 from kpx_spacy.corpus.readers.records import flat_meta
 from kpx_spacy.corpus.readers.source import Source, parsing
+from kpx_spacy.corpus.readers.unpacking import check_deflated
 
 
 def read(source: Source) -> Iterator[Document]:
-    with source.open_seekable() as stream, parsing("DocBin", ValueError, KeyError, TypeError):
-        docs = DocBin(store_user_data=True).from_bytes(stream.read())
-    for number, doc in enumerate(docs.get_docs(shared_vocab()), 1):
-        meta = _meta(doc)
-        yield Document(source.document_id(meta.pop("id", None), number), doc, meta)
+    with parsing("DocBin", ValueError, KeyError, TypeError, zlib.error):
+        with source.open_seekable() as stream:
+            check_deflated(data := stream.read())
+        docs = DocBin(store_user_data=True).from_bytes(data)
+        for number, doc in enumerate(docs.get_docs(shared_vocab()), 1):
+            meta = _meta(doc)
+            yield Document(source.document_id(meta.pop("id", None), number), doc, meta)
 
 
 def _meta(doc: Doc) -> dict[str, str]:

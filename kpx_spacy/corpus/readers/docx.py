@@ -20,6 +20,7 @@ from kpx_spacy.corpus.readers.markup import (
     roles,
 )
 from kpx_spacy.corpus.readers.source import Source, parsing
+from kpx_spacy.corpus.readers.unpacking import check_office_file
 
 # Not `paragraph.text`, which misses tracked insertions, content controls and text boxes.
 _ROLES = {
@@ -38,6 +39,7 @@ _ROLES = {
 def read(source: Source) -> Iterator[Document]:
     faults = (BadZipFile, KeyError, ValueError, etree.XMLSyntaxError)
     with source.open_seekable() as stream, parsing("Word document", *faults):
+        check_office_file(stream)
         body = docx.Document(stream).element.body
     # A plain copy, since python-docx's elements answer `.text` with their children's.
     body = etree.fromstring(etree.tostring(body), etree.XMLParser(**SAFE_XML))

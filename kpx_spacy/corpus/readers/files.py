@@ -1,22 +1,19 @@
 """Finding the files of a corpus, in folders and archives."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
 
 from kpx_spacy.corpus.readers.log import PassedOverFile, ReadingLog
-from kpx_spacy.corpus.readers.source import ReadingOptions, Source
+from kpx_spacy.corpus.readers.source import BrokenFile, ReadingOptions, Source
+from kpx_spacy.corpus.readers.unpacking import DECOMPRESSORS, Decompressed, check_archive, size_of
 from kpx_spacy.corpus.store import is_results_folder, result_files
 from kpx_spacy.errors import KpxError
 
@@ -24,20 +21,6 @@ from kpx_spacy.errors import KpxError
 _HIDDEN = re.compile(r"\.(?!\.?$)|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$")
 _LONGEST_PATH_SHOWN = 300
 _RESULTS = "a folder of kpx's own results"
-
-
-def _open_zstandard(stream: IO[bytes]) -> Any:
-    import pyarrow
-
-    return pyarrow.CompressedInputStream(stream, "zstd")
-
-
-_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": _open_zstandard,
-}
 
 
 def check_paths(paths: Sequence[Path]) -> None:
@@ -99,7 +82,12 @@ class FileFinder:
             return
         with ExitStack() as stack:
             try:
-                archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(source.open())))
+                stream = stack.enter_context(source.open())
+                archive = stack.enter_context(zipfile.ZipFile(stream))
+                check_archive(archive, size_of(stream))
+            except BrokenFile as error:
+                source.report_broken(None, str(error))
+                return
             except (zipfile.BadZipFile, OSError) as error:
                 source.report_broken(None, f"not a readable zip archive ({error})")
                 return
@@ -144,33 +132,14 @@ class FileFinder:
 
 
 def _decompressed(source: Source) -> Source:
-    decompress = _DECOMPRESSORS.get(source.suffix)
+    decompress = DECOMPRESSORS.get(source.suffix)
     if decompress is None:
         return source
     return replace(
         source,
         name=source.name[: -len(source.suffix)],
-        open=lambda: io.BufferedReader(_Decompressed(source.open(), decompress)),
+        open=lambda: io.BufferedReader(Decompressed(source.open(), decompress)),
     )
-
-
-class _Decompressed(io.RawIOBase):
-    """A decompressor that closes the file under it, which the standard library's do not."""
-
-    def __init__(self, packed: IO[bytes], decompress: Callable[[IO[bytes]], Any]) -> None:
-        self._packed = packed
-        self._unpacked = decompress(packed)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self._unpacked.readinto(buffer)
-
-    def close(self) -> None:
-        self._unpacked.close()
-        self._packed.close()
-        super().close()
 
 
 def _readable(name: str) -> str:

@@ -6,9 +6,16 @@ from typing import Any
 
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.records import Record, documents_from_records
-from kpx_spacy.corpus.readers.source import BrokenFile, Source
+from kpx_spacy.corpus.readers.source import TOO_DEEP, BrokenFile, Source
 
-_decode = json.JSONDecoder(strict=False).decode  # a raw tab in a string does no harm
+
+def _whole_number(digits: str) -> int | str:
+    """Python refuses to convert thousands of digits."""
+    return int(digits) if len(digits) < 100 else digits
+
+
+# A raw tab in a string does no harm.
+_decode = json.JSONDecoder(strict=False, parse_int=_whole_number).decode
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -31,6 +38,8 @@ def _line_by_line(source: Source) -> Iterator[tuple[int, Any]]:
                 yield number, _decode(line)
             except json.JSONDecodeError as error:
                 source.report_broken(number, _not_json(error))
+            except RecursionError:
+                source.report_broken(number, TOO_DEEP)
 
 
 def _whole_file(source: Source) -> Iterator[tuple[int | None, Any]]:

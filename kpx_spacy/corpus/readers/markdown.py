@@ -12,8 +12,11 @@ from kpx_spacy.corpus.readers.markup import parse_html
 from kpx_spacy.corpus.readers.records import flat_meta
 from kpx_spacy.corpus.readers.source import BrokenFile, Source
 
+# Past its own limit the parser drops text without a word. Python's comes first, and is reported.
+_OPTIONS = {"maxNesting": 10_000}
 # Indented paragraphs in a corpus are prose far more often than code, which is fenced.
-_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
+_MARKDOWN = MarkdownIt("commonmark", _OPTIONS).enable(["table", "strikethrough"]).disable("code")
+_MAX_ALIASES = 10
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\r?\n(\w[\w -]*:.*?)\n(?:---|\.\.\.)[ \t]*\r?\n", re.DOTALL
 )
@@ -31,6 +34,9 @@ def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
     if not found:
         return {}, text
     try:
+        # Each alias can double what the fields unfold to.
+        if sum(isinstance(token, yaml.AliasToken) for token in yaml.scan(found[1])) > _MAX_ALIASES:
+            raise BrokenFile(f"the front matter has more than {_MAX_ALIASES} aliases")
         fields = yaml.load(found[1], yaml.BaseLoader)  # every value stays the string that it is
     except yaml.YAMLError as error:
         raise BrokenFile(f"the front matter is not YAML ({' '.join(str(error).split())})") from None

@@ -17,7 +17,15 @@ from kpx_spacy.corpus.readers.files import FileFinder
 from kpx_spacy.corpus.readers.formats import read_source
 from kpx_spacy.corpus.readers.headings import set_off_headings
 from kpx_spacy.corpus.readers.log import ReadingLog
-from kpx_spacy.corpus.readers.source import BrokenFile, NotCorpus, ReadingOptions, Source
+from kpx_spacy.corpus.readers.source import (
+    MAX_RECORD_SIZE,
+    TOO_DEEP,
+    BrokenFile,
+    NotCorpus,
+    ReadingOptions,
+    Source,
+    check_size,
+)
 from kpx_spacy.errors import KpxError
 
 STANDARD_INPUT = Path("-")
@@ -83,7 +91,8 @@ class CorpusReader:
 
     @cached_property
     def _piped(self) -> bytes:
-        return sys.stdin.buffer.read()
+        check_size(len(data := sys.stdin.buffer.read(MAX_RECORD_SIZE)))
+        return data
 
     def _with_place(self, document: Document, source: Source) -> Document:
         if not source.found_in_folder and len(self.paths) == 1:
@@ -101,6 +110,8 @@ def _read(source: Source) -> Iterator[Document]:
         source.pass_over(str(error))
     except BrokenFile as error:
         source.report_broken(error.line, str(error))
+    except RecursionError:
+        source.report_broken(None, TOO_DEEP)
     except UNREADABLE as error:
         source.report_broken(None, f"the file cannot be read to its end ({error})")
 

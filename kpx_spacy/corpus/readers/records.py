@@ -10,7 +10,7 @@ from typing import Any
 
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.sampling import take_sample
-from kpx_spacy.corpus.readers.source import SURROGATE, NotCorpus, Source
+from kpx_spacy.corpus.readers.source import SURROGATE, NotCorpus, Source, check_size
 from kpx_spacy.errors import KpxError
 
 Record = Mapping[str, Any]
@@ -59,12 +59,14 @@ def documents_from_records(
         if isinstance(text, dict | list | bytes):
             source.report_broken(line, f"the field {name!r} does not hold text")
             continue
+        text = as_text(text)
+        check_size(len(text))
         if is_swissdox:
             from kpx_spacy.corpus.readers.swissdox import read_article
 
-            text, fields = read_article(as_text(text), flat_meta(fields), source.log.left_out)
+            text, fields = read_article(text, flat_meta(fields), source.log.left_out)
         own_id = as_text(fields.pop(id_field, None)).strip() if id_field else None
-        yield Document(source.document_id(own_id, number), as_text(text), flat_meta(fields))
+        yield Document(source.document_id(own_id, number), text, flat_meta(fields))
 
 
 def flat_meta(fields: Record, prefix: str = "") -> dict[str, str]:

@@ -4,13 +4,16 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+from zipfile import BadZipFile
 
 from kpx_spacy.corpus.readers.records import as_text
 from kpx_spacy.corpus.readers.sampling import take_sample
-from kpx_spacy.corpus.readers.source import MAX_RECORD_SIZE, Source, parsing
+from kpx_spacy.corpus.readers.source import MAX_RECORD_SIZE, BrokenFile, Source, parsing
+from kpx_spacy.corpus.readers.unpacking import check_office_file
 
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 DELIMITERS = ",;\t|"
+MAX_CELLS = 20_000_000
 _EXCEL_HINT = re.compile(r'"?sep=."?\s*')
 
 
@@ -70,15 +73,21 @@ def sheets(source: Source) -> dict[str, list[Row]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     found = {}
-    with source.open_seekable() as stream, parsing("spreadsheet", CalamineError):
+    with source.open_seekable() as stream, parsing("spreadsheet", CalamineError, BadZipFile):
+        check_office_file(stream)
         workbook = CalamineWorkbook.from_filelike(stream)
         for sheet in workbook.sheets_metadata:
             if sheet.visible != SheetVisibleEnum.Visible:
                 source.log.left_out["hidden sheets"] += 1
                 continue
-            values = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            last_row, last_column = cells.end or (0, 0)
+            if (last_row + 1) * (last_column + 1) > MAX_CELLS:
+                raise BrokenFile(
+                    f"the sheet {sheet.name!r} spans more than {MAX_CELLS:,} cells; "
+                    "clear its stray cells, or save it as CSV"
+                )
+            values = cells.to_python(skip_empty_area=False)
             rows = (Row(line, list(map(as_text, row))) for line, row in enumerate(values, 1))
             found[sheet.name] = [row for row in rows if row.extent]
     return {name: rows for name, rows in found.items() if rows}

@@ -15,6 +15,7 @@ from kpx_spacy.errors import KpxError
 
 MAX_RECORD_SIZE = 200_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
+TOO_DEEP = "nested too deeply"
 _MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".tei")
 _NAME_THE_ENCODING = "name the file's encoding with --encoding, or save it as UTF-8"
 
@@ -95,7 +96,7 @@ class Source:
         with self.open_text() as stream:
             line = stream.readline(MAX_RECORD_SIZE).removeprefix("\ufeff")
             while line:
-                _check_size(len(line))
+                check_size(len(line))
                 yield line
                 line = stream.readline(MAX_RECORD_SIZE)
 
@@ -165,12 +166,12 @@ def _read_all(read: Callable[[], AnyStr]) -> list[AnyStr]:
     pieces, size = [], 0
     while piece := read():
         size += len(piece)
-        _check_size(size)
+        check_size(size)
         pieces.append(piece)
     return pieces
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size >= MAX_RECORD_SIZE:
         raise BrokenFile(
             f"{MAX_RECORD_SIZE // 10**6} MB or more in one piece; split it, or unpack it first"
