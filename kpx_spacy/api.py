@@ -17,7 +17,7 @@ from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.run import check_settings, rank_lists
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.store import open_store
-from kpx_spacy.corpus.tsv import write_tsv
+from kpx_spacy.corpus.tsv import copy_as_tsv
 from kpx_spacy.report.page import write_report
 
 
@@ -52,7 +52,7 @@ def rank_corpus(
     """
     checked = RankSettings.from_keywords(settings)
     check_settings(checked)
-    with open_store(Path(out)) as store, shared_database(store.scratch):
+    with open_store(Path(out)) as store, shared_database(store.scratch, checked.memory_bytes):
         job = take_in(corpus, background, pipeline, checked, store)
         if dry_run:
             return _rehearse(job)
@@ -63,7 +63,8 @@ def rank_corpus(
 
 def _writers(results: Results) -> dict[str, Callable[[Path], None]]:
     tables = {
-        f"{name}.tsv": partial(write_tsv, results.table(name)) for name in results.run["lists"]
+        f"{name}.tsv": partial(copy_as_tsv, results.table_file(name))
+        for name in results.run["lists"]
     }
     return {**tables, "report.html": partial(write_report, results)}
 

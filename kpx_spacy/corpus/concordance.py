@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.corpus.search import Query
 from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.tsv import read_batches
 from kpx_spacy.errors import KpxError, check_choice, check_range
 
 if TYPE_CHECKING:
@@ -101,10 +103,16 @@ def _rows(results: Results, phrase: str, list_name: str | None, rank: int | None
         text = " ".join(unicodedata.normalize("NFC", text).split())
         return text.lower() if results.corpus.lexicon.case == "lower" else text
 
-    rows = []
-    for name, table in results.tables(list_name).items():
-        table = table[table["phrase"].map(normal) == normal(phrase)]
-        rows += [_Row(name, *row) for row in zip(table["rank"], table["frequency"], strict=True)]
+    rows, wanted = [], normal(phrase)
+    for name in [list_name] if list_name else results.run["lists"]:
+        with pq.ParquetFile(results.table_file(name)) as file:
+            for part in read_batches(file, ["phrase", "rank", "frequency"]):
+                same = [
+                    n for n, text in enumerate(part["phrase"].to_pylist()) if normal(text) == wanted
+                ]
+                rows += [
+                    _Row(name, part["rank"][n].as_py(), part["frequency"][n].as_py()) for n in same
+                ]
     return [row for row in rows if rank in (None, row.rank)]
 
 

@@ -1,4 +1,4 @@
-"""Grouping more rows than fit in memory."""
+"""DuckDB, within the run's budget."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -8,20 +8,26 @@ from pathlib import Path
 from uuid import uuid4
 
 import duckdb
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-_MEMORY_LIMIT = "2GB"
-_shared: ContextVar[duckdb.DuckDBPyConnection | None] = ContextVar("database", default=None)
+from kpx_spacy.corpus.budget import Budget, current_budget, within
+from kpx_spacy.corpus.sorting import Columns
+from kpx_spacy.errors import KpxError
 
-Columns = dict[str, np.ndarray]
+__all__ = ["Columns", "connect", "query", "shared_database"]
+
+_shared: ContextVar[duckdb.DuckDBPyConnection | None] = ContextVar("database", default=None)
 
 
 @contextmanager
-def shared_database(scratch: Path) -> Iterator[None]:
-    """Let one database serve every `connect`: starting it takes longer than most queries."""
-    with _start(scratch) as database:
+def shared_database(scratch: Path, memory: int = Budget.memory) -> Iterator[None]:
+    """Set a run's budget, and let one database serve every `connect`, since it starts slowly."""
+    with (
+        tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder,
+        within(Budget(memory, Path(folder))),
+        _start(scratch) as database,
+    ):
         token = _shared.set(database)
         try:
             yield
@@ -40,14 +46,16 @@ def connect(scratch: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
     with shared.cursor() as database:
         database.execute(f"create schema {schema}; use {schema}; set enable_progress_bar = false")
         yield database
-    shared.execute(f"drop schema {schema} cascade")
+        database.execute(f"use main; drop schema {schema} cascade")
 
 
 @contextmanager
 def _start(scratch: Path | None) -> Iterator[duckdb.DuckDBPyConnection]:
+    budget = current_budget()
     with tempfile.TemporaryDirectory(dir=scratch) as spill:
         settings = {
-            "memory_limit": _MEMORY_LIMIT,
+            "memory_limit": f"{budget.database_bytes}B",
+            "threads": str(budget.threads),
             "temp_directory": spill,
             "preserve_insertion_order": "false",
             "autoinstall_known_extensions": "false",
@@ -56,6 +64,11 @@ def _start(scratch: Path | None) -> Iterator[duckdb.DuckDBPyConnection]:
             database.execute("set enable_progress_bar = false")
             try:
                 yield database
+            except duckdb.OutOfMemoryException as error:
+                raise KpxError(
+                    f"A step does not fit into {budget.memory / 1e9:.3g}GB of memory, or the disk "
+                    "is full. Raise --memory, or free some space."
+                ) from error
             except RuntimeError as error:
                 # DuckDB's word for Ctrl-C.
                 if str(error) == "Query interrupted":

@@ -1,7 +1,7 @@
 """Narrowing types down to the rows of a list, and saying which filter let nothing through."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +13,12 @@ from kpx_spacy.corpus.names import holds_name
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.tallies import DocumentCounts
 from kpx_spacy.corpus.types import Occurrences
 
 # (words in distinct sentences, the highest default minimum count from that size up)
 _MIN_COUNT_CAPS = ((20_000, 5), (8_000, 3), (1_500, 2), (0, 1))
+_ALL_STOPPED = "Every candidate is on the stop list. Shorten --stop-list, or lower --min-count."
 
 
 def minimum_count(job: Job, usual: int) -> int:
@@ -33,50 +35,90 @@ def passing(ids: np.ndarray, passes: np.ndarray, otherwise: str) -> np.ndarray:
     return ids[np.asarray(passes)]
 
 
-def candidate_table(
-    job: Job, ngrams: Ngrams, *, min_count: int, min_words: int, with_names: bool
-) -> pd.DataFrame:
-    """`Ngrams.describe` and `is_name` for the types that pass the user's filters.
+def count_ngrams(job: Job, min_count: int, *, by_lemma: bool) -> Ngrams:
+    return Ngrams(
+        job.corpus,
+        job.new_scratch(),
+        min_count=min_count,
+        max_words=job.settings.max_words,
+        by_lemma=by_lemma,
+        punctuation=job.settings.punctuation,
+    )
+
+
+class Candidates:
+    """The `ids` of the types that pass the user's filters, in rising order.
 
     A list gives its own defaults for the shortest length and for names.
     """
-    settings = job.settings
-    min_words = max(min_words, settings.min_words or 1)
-    ids = passing(
-        np.arange(len(ngrams)),
-        ngrams.table["n_words"] >= min_words,
-        f"Nothing of {min_words} to {settings.max_words} words occurs in {min_count} different "
-        "sentences. Lower --min-count, or allow other lengths with --min-words and --max-words.",
-    )
-    if not settings.punctuation:
+
+    def __init__(
+        self, job: Job, ngrams: Ngrams, *, min_count: int, min_words: int, with_names: bool
+    ) -> None:
+        self._ngrams, settings = ngrams, job.settings
+        min_words = max(min_words, settings.min_words or 1)
         ids = passing(
-            ids,
-            ngrams.mean(_holds_punctuation, ids) == 0,
-            "Every candidate holds punctuation. Add --punctuation, or lower --min-count.",
+            np.arange(len(ngrams)),
+            ngrams.table["n_words"] >= min_words,
+            f"Nothing of {min_words} to {settings.max_words} words occurs in {min_count} different "
+            "sentences. Lower --min-count, or allow other lengths with --min-words and --max-words."
+            + ("" if settings.punctuation else " Add --punctuation for phrases that hold some."),
         )
-    if not settings.split_words:
-        ids = passing(
-            ids,
-            ngrams.mean(job.prober().holds_split_word, ids) <= 0.5,
-            "The model splits a word of every candidate. Leave out --no-split-words.",
-        )
-    table = ngrams.describe(ids).assign(is_name=ngrams.mean(holds_name, ids) > 0.5)
-    if not (with_names if settings.names is None else settings.names):
-        ids = passing(
-            ids, ~table["is_name"], "Every candidate is a name. Add --names, or lower --min-count."
-        )
-    return without_stop_list(job, table.loc[ids])
+        if not settings.punctuation:
+            ids = passing(
+                ids,
+                ngrams.mean(_holds_punctuation, ids) == 0,
+                "Every candidate holds punctuation. Add --punctuation, or lower --min-count.",
+            )
+        if not settings.split_words:
+            ids = passing(
+                ids,
+                ngrams.mean(job.prober().holds_split_word, ids, threads=False) <= 0.5,
+                "The model splits a word of every candidate. Leave out --no-split-words.",
+            )
+        self._is_name = np.zeros(len(ngrams), dtype=bool)
+        self._is_name[ids] = ngrams.mean(holds_name, ids) > 0.5
+        if not (with_names if settings.names is None else settings.names):
+            otherwise = "Every candidate is a name. Add --names, or lower --min-count."
+            ids = passing(ids, ~self._is_name[ids], otherwise)
+        if settings.stop_list:
+            stopped = _stopped(settings)
+            passes = ngrams.described(ids, lambda table, _: _is_not_among(stopped, table))
+            ids = passing(ids, np.concatenate(list(passes)), _ALL_STOPPED)
+        self.ids = ids
+
+    def rows(
+        self, ids: np.ndarray, complete: Callable[[pd.DataFrame, DocumentCounts], pd.DataFrame]
+    ) -> Iterator[pd.DataFrame]:
+        """`complete` of `Ngrams.describe` and `is_name`, for some of `ids` at a time."""
+
+        def with_names(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
+            table["is_name"] = self._is_name[counts.ids]
+            return complete(table, counts)
+
+        return self._ngrams.described(ids, with_names)
+
+
+def rows_of(table: pd.DataFrame, ids: np.ndarray) -> pd.DataFrame:
+    """`table.loc[ids]` for a rising index, without the hash table that pandas would build."""
+    return table.iloc[np.searchsorted(table.index, ids)]
 
 
 def without_stop_list(job: Job, table: pd.DataFrame) -> pd.DataFrame:
     """The rows that have no spelling on the user's stop list."""
     if not job.settings.stop_list:
         return table
-    stopped = set(map(_folded, stop_list_entries(job.settings)))
-    spellings = table.get("forms", table["phrase"]).str.split(" | ", regex=False)
-    passes = [stopped.isdisjoint(map(_folded, forms)) for forms in spellings]
-    otherwise = "Every candidate is on the stop list. Shorten --stop-list, or lower --min-count."
-    return table.loc[passing(table.index.to_numpy(), np.array(passes), otherwise)]
+    passes = _is_not_among(_stopped(job.settings), table)
+    return table.loc[passing(table.index.to_numpy(), passes, _ALL_STOPPED)]
+
+
+def _stopped(settings: RankSettings) -> set[str]:
+    return set(map(_folded, stop_list_entries(settings)))
+
+
+def _is_not_among(stopped: set[str], table: pd.DataFrame) -> np.ndarray:
+    spellings = (forms.split(" | ") for forms in table.get("forms", table["phrase"]))
+    return np.array([stopped.isdisjoint(map(_folded, forms)) for forms in spellings], dtype=bool)
 
 
 def stop_list_entries(settings: RankSettings) -> Sequence[str]:

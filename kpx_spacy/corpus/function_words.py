@@ -7,6 +7,7 @@ tagger; other languages take them from tags where there are any.
 
 import numpy as np
 
+from kpx_spacy.corpus.memo import remembered
 from kpx_spacy.corpus.shard import Shard
 
 _DETERMINERS = {
@@ -30,20 +31,24 @@ _PRONOUNS_AND_AUXILIARIES = {
 _INFINITIVE_MARKERS = {"en": "to", "de": "zu"}
 
 
+@remembered
 def is_determiner(shard: Shard) -> np.ndarray:
     return _in_class(shard, _DETERMINERS, {"DET"})
 
 
+@remembered
 def is_conjunction(shard: Shard) -> np.ndarray:
     return _in_class(shard, _CONJUNCTIONS, {"CCONJ"})
 
 
+@remembered
 def is_function_word(shard: Shard) -> np.ndarray:
     """A determiner, pronoun, auxiliary or conjunction."""
     is_other = _in_class(shard, _PRONOUNS_AND_AUXILIARIES, {"AUX", "PRON"})
     return is_determiner(shard) | is_conjunction(shard) | is_other
 
 
+@remembered
 def is_infinitive_marker(shard: Shard) -> np.ndarray:
     # Before a noun, German "zu" is a preposition: "zu Hause".
     before_capital = np.roll(shard.where_form(str.istitle), -1)
@@ -53,5 +58,5 @@ def is_infinitive_marker(shard: Shard) -> np.ndarray:
 def _in_class(shard: Shard, spelt_out: dict[str, str], tags: set[str]) -> np.ndarray:
     if shard.lexicon.lang not in spelt_out:
         return shard.where_annotation("pos", tags.__contains__)
-    words = set(spelt_out[shard.lexicon.lang].split())
-    return shard.where_form(lambda form: form.lower().replace("’", "'") in words)
+    words = spelt_out[shard.lexicon.lang]
+    return shard.where_lower({*words.split(), *words.replace("'", "’").split()}.__contains__)

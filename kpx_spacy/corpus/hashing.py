@@ -10,6 +10,8 @@ import pandas as pd
 
 from kpx_spacy.arrays import concatenated_ranges, running_total
 
+_GOLDEN = 0x9E3779B97F4A7C15
+
 
 def hash_strings(strings: Sequence[str] | np.ndarray) -> np.ndarray:
     return pd.util.hash_array(np.asarray(strings, dtype=object), categorize=False)
@@ -18,10 +20,12 @@ def hash_strings(strings: Sequence[str] | np.ndarray) -> np.ndarray:
 def mix(keys: np.ndarray, salt: np.ndarray | int) -> np.ndarray:
     """One well-spread key from two (the finaliser of SplitMix64)."""
     step = np.atleast_1d(salt).astype(np.uint64) + np.uint64(1)
-    mixed = keys.astype(np.uint64, copy=False) + step * np.uint64(0x9E3779B97F4A7C15)
+    mixed = keys.astype(np.uint64, copy=False) + step * np.uint64(_GOLDEN)
     for bits, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ mixed >> np.uint64(bits)) * np.uint64(factor)
-    return mixed ^ mixed >> np.uint64(31)
+        mixed ^= mixed >> np.uint64(bits)
+        mixed *= np.uint64(factor)
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
 
 
 def hash_spans(words: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -29,3 +33,17 @@ def hash_spans(words: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nd
     positions, owners = concatenated_ranges(starts, ends)
     sums = np.cumsum(mix(words[positions], positions - starts[owners]))
     return np.diff(np.concatenate([[np.uint64(0)], sums])[running_total(ends - starts)])
+
+
+def hash_short_spans(words: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Other keys than those of `hash_spans`, and quicker for many spans that overlap.
+
+    This is a polynomial hash, which is sound for spans of up to some hundred words.
+    """
+    powers, inverses = (
+        np.cumprod(np.full(len(words) + 1, base, dtype=np.uint64))
+        for base in (_GOLDEN, pow(_GOLDEN, -1, 2**64))
+    )
+    sums = np.zeros(len(words) + 1, dtype=np.uint64)
+    np.cumsum(words * powers[:-1], out=sums[1:])
+    return (sums[ends] - sums[starts]) * inverses[starts]

@@ -1,7 +1,7 @@
 """What the lists of one run share: the corpus, its background, the settings and the models."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +11,12 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.cluster import Cluster
-from kpx_spacy.corpus.database import query
-from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.probing import CorpusProber
 from kpx_spacy.corpus.readers.frequency_lists import FrequencyList
-from kpx_spacy.corpus.selection import field_value
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.store import Store
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tallies import DocumentCounts
 from kpx_spacy.corpus.types import Types
 from kpx_spacy.errors import KpxError
 from kpx_spacy.measures.dispersion import Dispersion
@@ -35,12 +33,13 @@ class NothingPasses(KpxError):
 
 @dataclass(frozen=True)
 class RankedList:
-    """`table` is indexed by the numbers of `types`, and has at least `phrase` and `score`.
+    """Each of `tables` holds some rows, indexed by the numbers of `types`, with at least
+    `phrase` and `score`.
 
     `method` holds what a methods section would say of this list, such as its minimum count.
     """
 
-    table: pd.DataFrame
+    tables: Iterable[pd.DataFrame]
     types: Types
     method: dict[str, Any]
 
@@ -90,28 +89,21 @@ class Job:
     @cached_property
     def document_parts(self) -> np.ndarray:
         """For each document, the part of the corpus that dispersion counts it in."""
-        documents, name = self.corpus.documents, self.settings.dispersion_by
+        corpus, name = self.corpus, self.settings.dispersion_by
         if name is None:
-            return np.arange(len(documents))
-        values = [field_value(Document("", "", meta), name) for meta in documents["meta"]]
+            return np.arange(len(corpus.document_words))
+        parts, values = corpus.field_codes(name)
         if not any(values):
-            fields = sorted({key for meta in documents["meta"] for key in meta})
             raise KpxError(
                 f"No document has the field {name!r} for --dispersion-by. "
-                f"The fields are: {', '.join(fields) or 'none'}."
+                f"The fields are: {', '.join(corpus.field_names()) or 'none'}."
             )
-        return pd.factorize(np.array([value or "" for value in values], dtype=object))[0]
+        return parts
 
-    def dispersion(self, types: Types, ids: np.ndarray) -> Dispersion:
-        """The dispersion of `ids`, in their order, with repeated sentences counted."""
-        counts = query(
-            "select type, part, count(*) as n from rows group by all",
-            (
-                {"type": found.type, "part": self.document_parts[found.shard.document[found.start]]}
-                for found in types.occurrences(ids, with_repeats=True)
-            ),
-            self.store.scratch,
-        )
-        sizes = np.bincount(self.document_parts, self.corpus.documents["words"])
-        items = pd.Index(ids).get_indexer(counts["type"])
-        return Dispersion(items, counts["part"], counts["n"], sizes, n_items=len(ids))
+    @cached_property
+    def part_sizes(self) -> np.ndarray:
+        return np.bincount(self.document_parts, self.corpus.document_words)
+
+    def dispersion(self, counts: DocumentCounts) -> Dispersion:
+        parts = self.document_parts[counts.document]
+        return Dispersion(counts.item, parts, counts.n, self.part_sizes, n_items=len(counts.ids))

@@ -4,6 +4,7 @@ import numpy as np
 
 from kpx_spacy.arrays import any_between
 from kpx_spacy.corpus.function_words import is_determiner, is_function_word
+from kpx_spacy.corpus.memo import remembered
 from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.corpus.types import Occurrences
 
@@ -16,34 +17,35 @@ _TOKENS_TO_JUDGE_ARTICLES = 50_000
 def holds_name(found: Occurrences) -> np.ndarray:
     """By entities if the corpus has them, else by proper-noun tags, else by capital letters."""
     shard, lexicon = found.shard, found.shard.lexicon
-    if lexicon.has("entity"):
-        is_name = shard.where_annotation("entity", lambda label: label not in _NOT_NAMES)
-    elif lexicon.has("pos"):
-        is_name = shard.where_annotation("pos", "PROPN".__eq__)
-    elif lexicon.capitalises_nouns:
-        return _holds_name_among_nouns(found)
-    else:
-        is_name = _has_own_capital(shard)
-    return any_between(is_name, found.start, found.end)
+    holds = any_between(_is_name(shard), found.start, found.end)
+    if lexicon.capitalises_nouns and not lexicon.has("entity") and not lexicon.has("pos"):
+        # Where every noun has a capital, names show by two in a row.
+        capital = _has_own_capital(shard)
+        holds |= any_between(capital & np.roll(capital, -1), found.start, found.end - 1)
+    return holds
 
 
+@remembered
+def _is_name(shard: Shard) -> np.ndarray:
+    if shard.lexicon.has("entity"):
+        return shard.where_annotation("entity", lambda label: label not in _NOT_NAMES)
+    if shard.lexicon.has("pos"):
+        return shard.where_annotation("pos", "PROPN".__eq__)
+    if not shard.lexicon.capitalises_nouns:
+        return _has_own_capital(shard)
+    has_inner_capital = shard.where_form(
+        lambda form: any(part[1:] != part[1:].lower() for part in form.split("-"))
+    )
+    return has_inner_capital | _has_own_capital(shard) & _is_international(shard)
+
+
+@remembered
 def _has_own_capital(shard: Shard) -> np.ndarray:
     """Capitalised, and not just for being first in its sentence or a pronoun such as "I"."""
     usually = shard.where_form(shard.lexicon.usually_capitalised.__contains__)
-    is_capitalised = shard.where_form(lambda form: form != form.lower())
-    is_grammar = is_function_word(shard) & ~shard.where_form(lambda f: len(f) > 1 and f.isupper())
+    is_capitalised = shard.has_capital
+    is_grammar = is_function_word(shard) & ~shard.is_all_capitals
     return is_capitalised & ~is_grammar & (usually | ~shard.is_initial)
-
-
-def _holds_name_among_nouns(found: Occurrences) -> np.ndarray:
-    """Where every noun has a capital, names show by two in a row, or by one inside a word."""
-    shard = found.shard
-    capital = _has_own_capital(shard)
-    is_name = (capital & _is_international(shard)) | shard.where_form(
-        lambda form: any(part[1:] != part[1:].lower() for part in form.split("-"))
-    )
-    two_capitals = any_between(capital & np.roll(capital, -1), found.start, found.end - 1)
-    return two_capitals | any_between(is_name, found.start, found.end)
 
 
 def _is_international(shard: Shard) -> np.ndarray:

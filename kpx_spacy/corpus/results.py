@@ -5,8 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
+from kpx_spacy.arrays import running_total
 from kpx_spacy.corpus.concordance import concordance
 from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.corpus.settings import LISTS
@@ -47,11 +50,21 @@ class Results:
     def patterns(self) -> pd.DataFrame:
         return self.table("patterns")
 
-    def table(self, name: str) -> pd.DataFrame:
+    def table(self, name: str, top: int | None = None) -> pd.DataFrame:
+        """A list, or its `top` rows, which is quick however long it is."""
+        with pq.ParquetFile(self.table_file(name)) as file:
+            sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
+            n_groups = np.count_nonzero(
+                running_total(sizes)[:-1] < (np.inf if top is None else top)
+            )
+            return file.read_row_groups(range(n_groups))[:top].to_pandas()
+
+    def table_file(self, name: str) -> Path:
+        """The Parquet file of a list, for one that is too long to load."""
         check_choice("list", name, LISTS)
         if name not in self.run["lists"]:
             raise KpxError(f"The run in {self.out} made no {name}. Add them to --lists.")
-        return pd.read_parquet(self.run_folder / f"{name}.parquet")
+        return self.run_folder / f"{name}.parquet"
 
     def tables(
         self, names: Sequence[str] | None = None, top: int | None = None
@@ -60,7 +73,7 @@ class Results:
         if top is not None:
             check_range("top", top, 1)
         names = [names] if isinstance(names, str) else names or self.run["lists"]
-        return {name: self.table(name).iloc[:top] for name in names}
+        return {name: self.table(name, top) for name in names}
 
     def kwic(
         self,
@@ -93,12 +106,17 @@ class Results:
 
         `shared` is the part of its five-word runs that the earlier one has too.
         """
-        copies, ids = self.corpus.duplicates.copies, self.corpus.documents["id"].to_numpy()
+        return self.first_duplicates(None)
+
+    def first_duplicates(self, top: int | None) -> pd.DataFrame:
+        copies = self.corpus.duplicates.copies[:top]
+        ids = self.corpus.look_up(np.concatenate([copies["document"], copies["source"]]))["id"]
+        document, source = np.split(ids.to_numpy(), 2)
         return pd.DataFrame(
             {
-                "document": ids[copies["document"]],
+                "document": document,
                 "kind": copies["is_whole"].map({True: "whole", False: "near"}),
-                "copy_of": ids[copies["source"]],
+                "copy_of": source,
                 "shared": copies["shared"],
                 "words": copies["words"],
             }
@@ -106,9 +124,15 @@ class Results:
 
     def occurrences(self, name: str, shard: int, *, rank: int | None = None) -> pd.DataFrame:
         """`rank`, `start` and `end` of a list's occurrences in one shard, in the text's order."""
-        filters = [("shard", "=", shard), *([] if rank is None else [("rank", "=", rank)])]
-        found = pd.read_parquet(self.run_folder / f"{name}.occurrences.parquet", filters=filters)
+        found = self.occurrences_by_row(name, shard)
+        if rank is not None:
+            found = found[found["rank"] == rank]
         return found.sort_values(["start", "end", "rank"], ignore_index=True)
+
+    def occurrences_by_row(self, name: str, shard: int) -> pd.DataFrame:
+        """The same as they are stored: those of one row together, and in the text's order."""
+        with pq.ParquetFile(self.run_folder / f"{name}.occurrences.parquet") as file:
+            return file.read_row_group(shard, ["rank", "start", "end"]).to_pandas()
 
     @cached_property
     def corpus(self) -> StoredCorpus:

@@ -4,13 +4,9 @@ import json
 import logging
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from kpx_spacy import __version__
 from kpx_spacy.corpus.filters import stop_list_entries
@@ -23,6 +19,7 @@ from kpx_spacy.corpus.keyphrases import (
 from kpx_spacy.corpus.patterns import rank_patterns
 from kpx_spacy.corpus.phrases import check_phrase_settings, rank_phrases
 from kpx_spacy.corpus.repeats import describe_repeats
+from kpx_spacy.corpus.saving import LEADING_COLUMNS, save_list
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.wording import counted
@@ -34,8 +31,6 @@ _RANKERS: dict[str, Callable[[Job], RankedList]] = {
     "keyphrases": rank_keyphrases,
     "patterns": rank_patterns,
 }
-_LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
-_OCCURRENCES = pa.schema((name, pa.int32()) for name in ("rank", "shard", "start", "end"))
 
 
 def check_settings(settings: RankSettings) -> None:
@@ -64,8 +59,8 @@ def rank_lists(job: Job) -> dict[str, Any]:
     _check_named_model(job)
     check_keyphrase_inputs(job)
     folder, corpus = job.store.new_run_folder(), job.corpus
-    n_parts = len(set(job.document_parts))
-    size = counted(corpus.n_words, "word"), counted(len(corpus.documents), "document")
+    n_parts = len(job.part_sizes)
+    size = counted(corpus.n_words, "word"), counted(len(corpus.document_words), "document")
     log.info("Corpus: %s in %s.", *size)
     if corpus.duplicates.summary["words"]:
         log.info("%s", describe_repeats(corpus.duplicates.summary, corpus.repeats))
@@ -75,11 +70,12 @@ def rank_lists(job: Job) -> dict[str, Any]:
             ranked = _RANKERS[name](job)
         except NothingPasses as reason:
             methods[name] = {"rows": 0, "why_empty": str(reason)}
-            empty = pd.DataFrame(columns=["rank", *_LEADING_COLUMNS])
+            empty = pd.DataFrame(columns=["rank", *LEADING_COLUMNS])
             empty.to_parquet(folder / f"{name}.parquet", index=False)
         else:
-            methods[name] = {"rows": len(ranked.table), **ranked.method}
-            _save(ranked, folder, name)
+            n_rows = save_list(ranked.tables, ranked.types, folder, name)
+            methods[name] = {"rows": n_rows, **ranked.method}
+            del ranked  # The next list needs the memory.
     if not any(method["rows"] for method in methods.values()):
         reasons = (f"No {name}: {method['why_empty']}" for name, method in methods.items())
         raise NothingPasses("\n".join(reasons))
@@ -109,28 +105,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
 
 def _size(corpus: StoredCorpus) -> dict[str, int]:
     return {
-        "documents": len(corpus.documents),
+        "documents": len(corpus.document_words),
         "words": corpus.n_words,
         "distinct_words": corpus.n_distinct_words,
     }
-
-
-def _save(ranked: RankedList, folder: Path, name: str) -> None:
-    """Write a list best first, and every occurrence of its rows."""
-    table = ranked.table.sort_values(
-        ["score", "frequency", "phrase"], ascending=[False, False, True]
-    )
-    table = table[[*_LEADING_COLUMNS, *table.columns.drop(_LEADING_COLUMNS)]]
-    table.insert(0, "rank", np.arange(1, len(table) + 1))
-    table.to_parquet(folder / f"{name}.parquet", index=False)
-    ranks = np.zeros(len(ranked.types), dtype=np.int32)
-    ranks[table.index] = table["rank"]
-    with pq.ParquetWriter(folder / f"{name}.occurrences.parquet", _OCCURRENCES) as writer:
-        for found in ranked.types.occurrences(table.index.to_numpy(), with_repeats=True):
-            columns = [
-                ranks[found.type],
-                np.full(len(found), found.shard.number),
-                found.start,
-                found.end,
-            ]
-            writer.write_table(pa.table(columns, schema=_OCCURRENCES))

@@ -1,42 +1,77 @@
 """The `.tsv` files, written so that Excel, R and pandas all read them correctly."""
 
+import codecs
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from kpx_spacy.corpus.budget import in_threads
+from kpx_spacy.corpus.strings import as_arrays
 
 # Excel takes a file without the byte-order mark for the local code page.
 _ENCODING = "utf-8-sig"
 _TEXT_COLUMNS = ("phrase", "forms", "parts", "fillers")
 _FORMULA = r"'*[=+\-@]"
+_ROWS_AT_ONCE = 100_000
 
 
 def write_tsv(table: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    escaped = {
-        name: column.mask(column.str.match(_FORMULA, na=False), "'" + column)
-        for name, column in table.select_dtypes(["object", "string"]).astype("string").items()
-    }
-    # R takes "True" for text.
-    truths = {
-        name: column.map({True: "TRUE", False: "FALSE"})
-        for name, column in table.select_dtypes("bool").items()
-    }
-    numbers = {name: _numbers(column) for name, column in table.select_dtypes("float").items()}
-    table.assign(**escaped, **truths, **numbers).to_csv(
-        path, sep="\t", index=False, encoding=_ENCODING, lineterminator="\n"
-    )
+    rows = pa.Table.from_pandas(table, preserve_index=False)
+    _write(rows.column_names, rows.to_batches(_ROWS_AT_ONCE), path)
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
-    """Most values recur, and each is formatted once. A missing one has the code -1."""
-    codes, values = pd.factorize(column)
-    return np.array([*map(_number, values.tolist()), ""], dtype=object)[codes]
+def copy_as_tsv(parquet: Path, path: Path) -> None:
+    """The same for a stored table of any length."""
+    with pq.ParquetFile(parquet) as file:
+        _write(file.schema_arrow.names, read_batches(file), path)
 
 
-def _number(value: float) -> str:
+def read_batches(
+    file: pq.ParquetFile, columns: list[str] | None = None
+) -> Iterable[pa.RecordBatch]:
+    """Arrow's own `iter_batches` holds on to what it has read."""
+    for group in range(file.num_row_groups):
+        yield from file.read_row_group(group, columns).to_batches(_ROWS_AT_ONCE)
+
+
+def _write(names: list[str], batches: Iterable[pa.RecordBatch], path: Path) -> None:
+    with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8 + "\t".join(names).encode() + b"\n")
+        file.writelines(in_threads(_lines, batches))
+
+
+def _lines(rows: pa.RecordBatch) -> memoryview:
+    cells = [_cells(column).fill_null("") for column in rows.columns]
+    cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
+    starts, letters = as_arrays(pc.binary_join_element_wise(*cells, "\t"))
+    return letters[starts[0] : starts[-1]].data
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_boolean(column.type):
+        return pc.if_else(column, "TRUE", "FALSE")  # R takes "True" for text.
+    if pa.types.is_floating(column.type):
+        # Most values recur, and each is formatted once.
+        coded = column.dictionary_encode()
+        return _numbers(coded.dictionary.to_numpy()).take(coded.indices)
+    if pa.types.is_integer(column.type):
+        return column.cast(pa.string())
+    text = pc.replace_substring_regex(column.cast(pa.string()), f"^{_FORMULA}", r"'\0")
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, r'["\t\r\n]'), quoted, text)
+
+
+def _numbers(values: np.ndarray) -> pa.Array:
     """Seven digits, but a count stays exact, however large."""
-    return f"{value:.0f}" if 1e7 <= abs(value) < 1e15 else f"{value:.7g}"
+    size = np.abs(values)
+    forms = np.where((size >= 1e7) & (size < 1e15), b"%.0f ", b"%.7g ")
+    return pa.array((forms.tobytes().decode() % tuple(values.tolist())).split(), pa.string())
 
 
 def read_tsv(path: str | Path) -> pd.DataFrame:

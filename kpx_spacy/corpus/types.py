@@ -1,15 +1,22 @@
 """Types (n-grams or frames) with their occurrences on disk, and questions about them."""
 
+import shutil
+import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from kpx_spacy.corpus.database import Columns, query
+from kpx_spacy.corpus.budget import Result, in_threads
 from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.sorting import Columns, Groups, grouped, joined, sort_order
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tallies import commonest, count_values, pack_places, unpack_places
+
+_STORED = ("type", "start", "end")
 
 
 @dataclass(frozen=True)
@@ -25,87 +32,153 @@ class Occurrences:
         return len(self.type)
 
     def __getitem__(self, chosen: np.ndarray) -> "Occurrences":
-        return Occurrences(self.shard, self.type[chosen], self.start[chosen], self.end[chosen])
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Occurrences(self.shard, self.type[rows], self.start[rows], self.end[rows])
 
 
 Feature = Callable[[Occurrences], np.ndarray]
-"""One value for each occurrence."""
+"""One value for each occurrence. Several threads may call it at once."""
+
+
+def document(found: Occurrences) -> np.ndarray:
+    return found.shard.document[found.start]
 
 
 class Types:
-    """Types are numbered from 0, as the rows of `table` are. Occurrences stay in `scratch`."""
+    """Types are numbered from 0, as the rows of `table` are.
+
+    Their occurrences stay in the folder `scratch`, in the order of type and then of the text.
+    """
 
     table: pd.DataFrame
 
     def __init__(self, corpus: StoredCorpus, scratch: Path) -> None:
         self.corpus, self.scratch = corpus, scratch
+        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
 
     def __len__(self) -> int:
         return len(self.table)
 
     def record(self, found: Occurrences) -> None:
-        """Add occurrences."""
-        with self._file(found.shard.number).open("ab") as file:
-            np.stack([found.type, found.start, found.end], axis=1).astype(np.int32).tofile(file)
+        """Add occurrences, in order."""
+        for name in _STORED:
+            with self._file(found.shard, name).open("ab") as file:
+                file.write(getattr(found, name).astype(np.int32).data)
 
     def occurrences(
         self, ids: np.ndarray | None = None, *, with_repeats: bool = False
     ) -> Iterator[Occurrences]:
         """The occurrences of some types in distinct sentences, for every shard in turn."""
+        return map(self.finder(ids, with_repeats=with_repeats), self.corpus)
+
+    def finder(
+        self, ids: np.ndarray | None, *, with_repeats: bool = False
+    ) -> Callable[[Shard], Occurrences]:
+        """`occurrences` as a function of the shard, for threads."""
         is_wanted = np.zeros(len(self), dtype=bool)
         is_wanted[slice(None) if ids is None else ids] = True
-        for shard in self.corpus:
-            rows = np.fromfile(self._file(shard.number), dtype=np.int32).reshape(-1, 3)
-            rows = rows[is_wanted[rows[:, 0]] & (with_repeats | ~shard.is_repeat[rows[:, 1]])]
-            yield Occurrences(shard, *rows.T.astype(np.int64))
 
-    def mean(self, feature: Feature, ids: np.ndarray) -> np.ndarray:
+        def find(shard: Shard) -> Occurrences:
+            stored = [np.fromfile(self._file(shard, name), dtype=np.int32) for name in _STORED]
+            is_chosen = is_wanted.take(stored[0])
+            if not with_repeats and len(shard.repeats):
+                is_chosen &= ~shard.is_repeat.take(stored[1])
+            rows = np.flatnonzero(is_chosen)
+            return Occurrences(shard, *(values[rows].astype(np.int64) for values in stored))
+
+        return find
+
+    def mean(self, feature: Feature, ids: np.ndarray, *, threads: bool = True) -> np.ndarray:
         """A feature's mean over the distinct occurrences of each of `ids`. It may have columns."""
+        find = self.finder(ids)
+
+        def add_up(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
+            found = find(shard)
+            values, types = feature(found), Groups(found.type)
+            if values.dtype == bool and values.ndim == 1:
+                return found.type[types.first], types.sum(values)
+            return found.type[types.first], np.add.reduceat(values, types.first, dtype=np.float64)
+
         sums = np.zeros(0)
-        for found in self.occurrences(ids):
-            values = feature(found).astype(np.float64)
-            sums = sums if len(sums) else np.zeros((len(self), *values.shape[1:]))
-            np.add.at(sums, found.type, values)
-        return (sums[ids].T / self.table["distinct"].to_numpy()[ids]).T
+        for types, own in in_threads(add_up, self.corpus) if threads else map(add_up, self.corpus):
+            sums = sums if len(sums) else np.zeros((len(self), *own.shape[1:]))
+            sums[types] += own
+        sums = sums[ids]
+        np.divide(sums.T, self.table["distinct"].to_numpy()[ids], out=sums.T)
+        return sums
+
+    def gathered(
+        self,
+        features: dict[str, Feature],
+        ids: np.ndarray,
+        reduce: Callable[[Columns], Result],
+        *,
+        with_repeats: bool = False,
+    ) -> Iterator[Result]:
+        """`reduce` of the occurrences of `ids`, for one range of types after another.
+
+        A row stands for `n` occurrences in a row of the type `key` that agree in the `features`.
+        `place` is that of the first.
+        """
+        find = self.finder(ids, with_repeats=with_repeats)
+
+        def rows(shard: Shard) -> Columns:
+            found = find(shard)
+            values = {name: feature(found) for name, feature in features.items()}
+            alike = Groups(found.type, *values.values())
+            first = found[alike.first]
+            return {name: column[alike.first] for name, column in values.items()} | {
+                "key": first.type.astype(np.int32),
+                "n": alike.sizes.astype(np.int32),
+                "place": pack_places(shard.number, first.start, first.end),
+            }
+
+        return grouped(rows, self.corpus, reduce, self.scratch)
 
     def tally(
         self, feature: Feature, ids: np.ndarray, *, top: int = 1, with_repeats: bool = False
     ) -> pd.DataFrame:
-        """The `top` commonest values of a feature for each of `ids`; ties go to the earliest.
-
-        Columns: `type`, `value`, its count `n`, the `shard`, `start` and `end` of its first
-        occurrence, and `variety`, the type's number of different values.
-        """
-
-        def rows(found: Occurrences) -> Columns:
-            place = found.shard.number << 40 | found.start << 8 | found.end - found.start
-            return {"type": found.type, "value": feature(found), "place": place}
-
-        return query(
-            f"""with counted as (
-                    select type, value, count(*) as n, min(place) as place from rows group by all)
-                select type, value, n, count(*) over (partition by type) as variety,
-                       place >> 40 as shard, place >> 8 & 4294967295 as start,
-                       start + (place & 255) as "end"
-                from counted
-                qualify row_number() over (partition by type order by n desc, place) <= {top}
-                order by type, n desc, place""",
-            map(rows, self.occurrences(ids, with_repeats=with_repeats)),
-            self.scratch,
+        """The `top` commonest values of a feature for each of `ids`. See `tallies.commonest`."""
+        parts = self.gathered(
+            {"value": feature}, ids, lambda rows: commonest(rows, top), with_repeats=with_repeats
         )
+        return pd.DataFrame(joined(parts), copy=False)
 
-    def read(self, places: pd.DataFrame, reader: Callable[[Occurrences], list[str]]) -> pd.Series:
-        """Text from the occurrences that `tally` points to, visiting each shard once."""
-        texts = pd.Series("", index=places.index, dtype=object)
-        for number, rows in places.groupby("shard"):
-            columns = (rows[name].to_numpy(np.int64) for name in ("type", "start", "end"))
-            texts[rows.index] = reader(Occurrences(self.corpus.shard(int(number)), *columns))
-        return texts
+    def sum_over_values(
+        self, feature: Feature, ids: np.ndarray, term: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """For each of `ids`, the sum of `term` of the count of each of a feature's values."""
 
-    def count_documents(self, ids: np.ndarray) -> np.ndarray:
-        """The range of each of `ids`, repeated sentences included."""
-        tally = self.tally(lambda found: found.shard.document[found.start], ids, with_repeats=True)
-        return tally.set_index("type")["variety"][ids].to_numpy()
+        def add_up(rows: Columns) -> tuple[np.ndarray, np.ndarray]:
+            values = count_values(rows)
+            types = Groups(values["key"])
+            return values["key"][types.first], types.sum(term(values["n"]))
 
-    def _file(self, shard_number: int) -> Path:
-        return self.scratch / f"occurrences-{shard_number}"
+        sums = np.zeros(len(self), dtype=np.int64)
+        for types, own in self.gathered({"value": feature}, ids, add_up):
+            sums[types] = own
+        return sums[ids]
+
+    def variety(self, feature: Feature, ids: np.ndarray) -> np.ndarray:
+        """The number of different values that a feature has for each of `ids`."""
+        return self.sum_over_values(feature, ids, np.ones_like)
+
+    def read(
+        self, places: Columns | pd.DataFrame, reader: Callable[[Occurrences], pa.Array]
+    ) -> pa.Array:
+        """Text from the occurrences that a tally points to, visiting each shard once."""
+        number, start, end = unpack_places(np.asarray(places["place"]))
+        types, order = np.asarray(places["type"]), sort_order(number)
+        texts = [
+            reader(Occurrences(self.corpus.shard(number[rows[0]].item()), *columns))
+            for rows in np.split(order, Groups(number[order]).first)[1:]
+            for columns in [(types[rows], start[rows], end[rows])]
+        ]
+        return pa.concat_arrays(texts or [pa.array([], pa.string())]).take(sort_order(order))
+
+    def _pending(self, shard: Shard) -> Path:
+        """For a shard's candidates, until it is known which of them are frequent."""
+        return self.scratch / f"candidates-{shard.number}.npz"
+
+    def _file(self, shard: Shard, column: str) -> Path:
+        return self.scratch / f"{column}-{shard.number}"

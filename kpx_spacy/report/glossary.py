@@ -64,6 +64,7 @@ SCORES = {
     "units": "cohesion × freedom, raised by exclusivity and at_edge, lowered after a determiner",
     "terms": "keyness × topicality × phraseness × spread",
     "frames": "attraction × dependence × log2 distinct",
+    "count-frames": "attraction × log2 distinct",
     "pmi": "The bits that an end gains from seeing the other",
     "npmi": "The bits that an end gains from seeing the other, as a share of the most it could",
     "pkl": "The bits that an end gains from seeing the other, times its probability",

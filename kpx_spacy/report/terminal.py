@@ -31,7 +31,7 @@ def print_summary(results: Results, top: int) -> None:
         table = Table(box=None, pad_edge=False)
         for column in ("rank", "phrase", *_NUMBERS):
             table.add_column(column, justify="left" if column == "phrase" else "right")
-        for row in results.table(name).head(top).to_dict("records"):
+        for row in results.table(name, top).to_dict("records"):
             numbers = (form.format(row[column]) for column, form in _NUMBERS.items())
             table.add_row(str(row["rank"]), Text(without_controls(row["phrase"])), *numbers)
         if top:

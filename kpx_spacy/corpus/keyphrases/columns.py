@@ -5,7 +5,7 @@ import pandas as pd
 
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.keyphrases.reference import Reference
-from kpx_spacy.corpus.ngrams import Ngrams
+from kpx_spacy.corpus.tallies import DocumentCounts
 from kpx_spacy.measures import keyness
 
 # The name of each measure for --keyness, and of its column.
@@ -21,16 +21,35 @@ COUNT_MEASURES = {
 
 
 def count_columns(
-    job: Job, ngrams: Ngrams, reference: Reference, rows: pd.DataFrame
+    job: Job, reference: Reference, rows: pd.DataFrame, by_document: DocumentCounts
 ) -> pd.DataFrame:
     """All come from the true counts, with repeated sentences, so that a reader can redo them."""
-    ids, n_documents = rows.index.to_numpy(), len(job.corpus.documents)
-    f1, range1 = rows["frequency"].to_numpy(), rows["documents"].to_numpy()
-    f2, range2 = reference.frequency[ids], reference.range[ids]
+    ids = rows.index.to_numpy()
+    own = rows["frequency"], rows["documents"], reference.frequency[ids], reference.range[ids]
+    # Most rows are rare, and so share their counts with many others.
+    signatures = pd.DataFrame(dict(zip(("f1", "range1", "f2", "range2"), own, strict=True)), ids)
+    alike = signatures.groupby(list(signatures), sort=False, dropna=False).ngroup().to_numpy()
+    one_each = np.empty(alike.max(initial=-1) + 1, dtype=np.int64)
+    one_each[alike] = np.arange(len(ids))
+    measures = _measures(job, reference, *(np.asarray(counts)[one_each] for counts in own))
+    table, dispersion = measures.take(alike).set_axis(ids), job.dispersion(by_document)
+    table["juilland_d"], table["carroll_d2"] = dispersion.juilland_d(), dispersion.carroll_d2()
+    table["dp"], table["kl"] = dispersion.gries_dp(), dispersion.kl_divergence()
+    return table
+
+
+def _measures(
+    job: Job,
+    reference: Reference,
+    f1: np.ndarray,
+    range1: np.ndarray,
+    f2: np.ndarray,
+    range2: np.ndarray,
+) -> pd.DataFrame:
+    n_documents = len(job.corpus.document_words)
     n2 = np.where(np.isnan(f2), np.nan, reference.n_words)
     counts = f1, job.corpus.n_words, f2, n2
     low, high = keyness.log_ratio_interval(*counts)
-    dispersion = job.dispersion(ngrams, ids)
     columns = {
         "f1": f1,
         "N1": job.corpus.n_words,
@@ -49,9 +68,5 @@ def count_columns(
         "text_dispersion": keyness.text_dispersion_keyness(
             range1, n_documents, range2, reference.n_documents
         ),
-        "juilland_d": dispersion.juilland_d(),
-        "carroll_d2": dispersion.carroll_d2(),
-        "dp": dispersion.gries_dp(),
-        "kl": dispersion.kl_divergence(),
     }
-    return pd.DataFrame(columns, index=ids)
+    return pd.DataFrame(columns)

@@ -8,7 +8,10 @@ from functools import partial
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.corpus.hashing import hash_spans, hash_strings
+from kpx_spacy.corpus.hashing import hash_short_spans, hash_strings
+from kpx_spacy.corpus.memo import remembered
+from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.sorting import Groups
 from kpx_spacy.corpus.types import Occurrences, Types
 from kpx_spacy.writing_systems import has_letter
 
@@ -19,19 +22,23 @@ def count_neighbours(types: Types, ids: np.ndarray, width: int) -> np.ndarray:
     Runs pass over stop words, punctuation and the ends of sentences, but stay in their document.
     Numbers are all alike, so page numbers add nothing.
     """
-    sides = (types.tally(partial(_run, width=side), ids) for side in (-width, width))
-    return np.minimum(*(side.set_index("type")["variety"][ids].to_numpy() for side in sides))
+    return np.minimum(*(types.variety(partial(_run, width=side), ids) for side in (-width, width)))
 
 
 def _run(found: Occurrences, width: int) -> np.ndarray:
     """A key for the words after each occurrence, or before it if `width` is negative."""
     shard = found.shard
     is_counted = ~shard.is_stop & ~shard.is_punct
-    keys = hash_strings([form.lower() if has_letter(form) else "0" for form in shard.forms])
-    words, n_before = keys[shard.form[is_counted]], running_total(is_counted)
-    document = shard.document[found.start]
+    words, n_before = _neighbour_keys(shard)[shard.form[is_counted]], running_total(is_counted)
+    documents = Groups(shard.document)
     if width < 0:
-        first, end = n_before[np.searchsorted(shard.document, document)], n_before[found.start]
-        return hash_spans(words, np.maximum(end + width, first), end)
-    start, last = n_before[found.end], n_before[np.searchsorted(shard.document, document + 1)]
-    return hash_spans(words, start, np.minimum(start + width, last))
+        first, end = documents.spread(n_before[documents.first])[found.start], n_before[found.start]
+        return hash_short_spans(words, np.maximum(end + width, first), end)
+    last = documents.spread(n_before[documents.first + documents.sizes])[found.start]
+    start = n_before[found.end]
+    return hash_short_spans(words, start, np.minimum(start + width, last))
+
+
+@remembered
+def _neighbour_keys(shard: Shard) -> np.ndarray:
+    return hash_strings([form.lower() if has_letter(form) else "0" for form in shard.forms])

@@ -30,7 +30,7 @@ class NgramMethod:
 
     def __init__(self, ngrams: Ngrams, reference: Reference, background: StoredCorpus) -> None:
         self._ngrams, self._background = ngrams, background
-        self._lengths = ngrams.table["n_tokens"].to_numpy()
+        self._lengths = ngrams.table["n_tokens"].to_numpy(np.int64)
         self._foreground = self._counts(ngrams.table["frequency"].to_numpy(), ngrams.corpus.n_words)
         self._shared = self._counts(reference.frequency, reference.n_words)
         shards = (shard for corpus in (ngrams.corpus, background) for shard in corpus)

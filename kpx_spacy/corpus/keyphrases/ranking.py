@@ -1,10 +1,13 @@
 """From a job to its list of key phrases, by the measure that the user chose."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.filters import candidate_table, minimum_count, passing
-from kpx_spacy.corpus.job import Job, RankedList
+from kpx_spacy.corpus.filters import Candidates, count_ngrams, minimum_count, rows_of
+from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
 from kpx_spacy.corpus.keyphrases.columns import COUNT_MEASURES, count_columns
 from kpx_spacy.corpus.keyphrases.general_language import describe_general_language
 from kpx_spacy.corpus.keyphrases.model_measures import MODEL_MEASURES, ModelScores, model_pair
@@ -17,6 +20,7 @@ from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.rounds import sample_size
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tallies import DocumentCounts
 from kpx_spacy.errors import KpxError, check_choice
 
 DEFAULT_MEASURE = "terms"
@@ -61,38 +65,33 @@ def check_keyphrase_inputs(job: Job) -> None:
 def rank_keyphrases(job: Job) -> RankedList:
     measure = job.settings.keyness or DEFAULT_MEASURE
     min_count = minimum_count(job, _USUAL_MIN_COUNT)
-    ngrams = Ngrams(
-        job.corpus,
-        job.new_scratch(),
-        min_count=min_count,
-        max_words=job.settings.max_words,
-        by_lemma=job.groups_by_lemma(by_default=False),
-    )
-    table = candidate_table(job, ngrams, min_count=min_count, min_words=1, with_names=True)
+    ngrams = count_ngrams(job, min_count, by_lemma=job.groups_by_lemma(by_default=False))
+    candidates = Candidates(job, ngrams, min_count=min_count, min_words=1, with_names=True)
     reference = count_reference(ngrams, job.background)
-    table = table.join(
-        _scores(job, ngrams, reference, table.index.to_numpy(), measure), how="inner"
-    )
-    table = table.join(count_columns(job, ngrams, reference, table))
+    scores = _scores(job, ngrams, reference, candidates.ids, measure)
+
+    def complete(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
+        own = rows_of(scores, counts.ids)
+        if measure in COUNT_MEASURES:
+            table["score"] = table["keyness"] = np.nan
+        columns = count_columns(job, reference, table, counts)
+        return _scored(pd.concat([table, own, columns], axis=1), measure)
+
+    underused = []
     if measure in _COMPARISONS:
-        table = pd.concat([table, add_underused_words(job, ngrams, min_count)])
-    if measure in COUNT_MEASURES:
-        table["score"] = table["keyness"] = table[COUNT_MEASURES[measure]]
-    table = table.loc[
-        passing(
-            table.index.to_numpy(),
-            table["score"].notna(),
-            "The model knows none of the candidates' words. Choose another with --model."
-            if measure in MODEL_MEASURES
-            else "The frequency list counts nothing of these lengths. Lower --min-words.",
-        )
-    ]
+        underused = [_scored(rows, measure) for rows in add_underused_words(job, ngrams, min_count)]
+
+    def tables() -> Iterator[pd.DataFrame]:
+        return filter(len, chain(candidates.rows(scores.index.to_numpy(), complete), underused))
+
+    rows = tables()
     if job.settings.foreground_model and measure not in MODEL_MEASURES:
-        table = table.join(_model_keyness_of_best(job, ngrams, table))
+        best = _model_keyness_of_best(job, ngrams, _at_least_one(rows, measure))
+        rows = (table.join(best) for table in tables())
     method = {"measure": measure, "min_count": min_count, "by_lemma": ngrams.by_lemma}
     if job.background is None and measure == DEFAULT_MEASURE:
         method["reference"] = describe_general_language(job.corpus.lexicon.lang)
-    return RankedList(table, ngrams, method)
+    return RankedList(_at_least_one(rows, measure), ngrams, method)
 
 
 def _scores(
@@ -100,24 +99,46 @@ def _scores(
 ) -> pd.DataFrame:
     """`score`, `keyness` and `phraseness` of the rows that a measure keeps.
 
-    A measure without a phraseness of its own shows the default's. A count measure's score is one
-    of the count columns, and is filled in from there.
+    A measure without a phraseness of its own shows the default's. A count measure has only that:
+    its score is one of the count columns.
     """
     if measure == DEFAULT_MEASURE:
         return term_scores(job, ngrams, reference, ids)
     if measure in NGRAM_MEASURES:
         assert isinstance(job.background, StoredCorpus)
         return ngram_scores(ngrams, reference, job.background, ids, measure)
-    scores = pd.DataFrame({"score": np.nan, "keyness": np.nan}, index=ids)
+    scores = pd.DataFrame(index=ids)
     if measure in MODEL_MEASURES:
         scores = ModelScores(job, ngrams, measure).table(ids, job.settings.max_contexts)
-    return (
-        scores if "phraseness" in scores else scores.assign(phraseness=ngrams.mean(term_shape, ids))
+    if "phraseness" not in scores:
+        scores["phraseness"] = ngrams.mean(term_shape, ids)
+    return scores
+
+
+def _scored(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """The rows that have a score."""
+    if measure in COUNT_MEASURES:
+        table["score"] = table["keyness"] = table[COUNT_MEASURES[measure]]
+    return table[table["score"].notna()] if table["score"].hasnans else table
+
+
+def _at_least_one(tables: Iterator[pd.DataFrame], measure: str) -> Iterator[pd.DataFrame]:
+    if (first := next(tables, None)) is None:
+        raise NothingPasses(
+            "The model knows none of the candidates' words. Choose another with --model."
+            if measure in MODEL_MEASURES
+            else "The frequency list counts nothing of these lengths. Lower --min-words."
+        )
+    return chain([first], tables)
+
+
+def _model_keyness_of_best(
+    job: Job, ngrams: Ngrams, tables: Iterator[pd.DataFrame]
+) -> pd.DataFrame:
+    tops = (
+        table["score"][table["distinct"] > 0].nlargest(_ROWS_FOR_THE_MODELS) for table in tables
     )
-
-
-def _model_keyness_of_best(job: Job, ngrams: Ngrams, table: pd.DataFrame) -> pd.DataFrame:
-    best = table["score"][table["distinct"] > 0].nlargest(_ROWS_FOR_THE_MODELS).index.to_numpy()
+    best = pd.concat(tops).nlargest(_ROWS_FOR_THE_MODELS).index.to_numpy()
     contexts = sample_size(job.settings.max_contexts, _CONTEXTS_FOR_THE_MODELS)
     scores = ModelScores(job, ngrams, "model-log-ratio").table(best, contexts)
     return pd.DataFrame(

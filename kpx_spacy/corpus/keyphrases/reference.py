@@ -1,18 +1,23 @@
 """How often a corpus's n-grams occur in its background corpus or frequency list."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
-from kpx_spacy.corpus.database import Columns, query
-from kpx_spacy.corpus.hashing import hash_spans
+from kpx_spacy.arrays import find_sorted
+from kpx_spacy.corpus.hashing import mix
 from kpx_spacy.corpus.lexicon import Lexicon
-from kpx_spacy.corpus.ngrams import Ngrams
+from kpx_spacy.corpus.ngrams import Ngrams, spelling
 from kpx_spacy.corpus.readers.frequency_lists import FrequencyList
 from kpx_spacy.corpus.shard import INNER_HYPHEN, Shard
+from kpx_spacy.corpus.sorting import Columns, Groups, by_key, grouped, joined, sort_order
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tallies import commonest, count_by_document
+from kpx_spacy.corpus.tokens import with_spaced
 from kpx_spacy.corpus.types import Occurrences
 
 
@@ -33,41 +38,47 @@ def count_reference(ngrams: Ngrams, background: StoredCorpus | FrequencyList | N
         return _count_in_corpus(ngrams, background)
     if isinstance(background, FrequencyList):
         return _look_up_in_list(ngrams, background)
-    return Reference(*np.full((3, len(ngrams)), np.nan))
+    return Reference(*np.broadcast_to(np.nan, (3, len(ngrams))))
 
 
 def _count_in_corpus(ngrams: Ngrams, background: StoredCorpus) -> Reference:
-    keys = pd.Index(ngrams.table["key"])
-    counts = query(
-        """select type, count(*) as frequency, count_if(is_new)::bigint as "distinct",
-                  count(distinct document) as range
-           from rows group by type""",
-        (find_matches(shard, keys, ngrams.by_lemma) for shard in background),
-        ngrams.scratch,
-    )
-    counts = counts.set_index("type").reindex(range(len(ngrams)), fill_value=0)
-    sizes = background.n_words, background.n_distinct_words, len(background.documents)
-    frequency, distinct, range_ = counts.to_numpy(np.float64).T
-    return Reference(frequency, distinct, range_, *sizes)
+    lengths = ngrams.table["n_tokens"].to_numpy()
+    bounds = np.searchsorted(lengths, np.arange(1, lengths.max(initial=1), dtype=np.int8), "right")
+    keys = np.split(ngrams.table["key"].to_numpy(), bounds)
+
+    def add_up(rows: Columns) -> tuple[np.ndarray, list[np.ndarray]]:
+        types, by_document = Groups(rows["key"]), count_by_document(rows)
+        return by_document.ids, [types.sum(rows["n"]), types.sum(rows["new"]), by_document.range]
+
+    counts = np.zeros((3, len(ngrams)))
+    matches = partial(count_matches, keys=keys, by_lemma=ngrams.by_lemma)
+    for ids, own in grouped(matches, background, add_up, ngrams.scratch):
+        counts[:, ids] = own
+    sizes = background.n_words, background.n_distinct_words, len(background.document_words)
+    return Reference(counts[0], counts[1], counts[2], *sizes)
 
 
-def find_matches(shard: Shard, keys: pd.Index, by_lemma: bool) -> Columns:
-    """Every occurrence of `keys`. Each key's prefix is among them, so only matches are extended."""
-    sentence_end = shard.sentence_bounds[shard.sentence + 1]
-    start, length = np.arange(len(shard)), 1
-    types, starts = [start[:0]], [start[:0]]
-    while len(start):
-        found = keys.get_indexer(hash_spans(shard.keys(by_lemma), start, start + length))
-        start = start[found >= 0]
-        types.append(found[found >= 0])
-        starts.append(start)
-        start, length = start[start + length < sentence_end[start]], length + 1
-    start = np.concatenate(starts)
-    return {
-        "type": np.concatenate(types),
-        "is_new": ~shard.is_repeat[start],
-        "document": shard.document[start],
-    }
+def count_matches(shard: Shard, keys: list[np.ndarray], by_lemma: bool) -> Columns:
+    """How often (`n`) the type `key` occurs in a `document`, and how often that is `new` text.
+
+    `keys` are the sorted keys of each length. A key's prefix is among them, so only matches grow.
+    """
+    words, goes_on = shard.keys(by_lemma), np.append(~shard.starts_sentence, False)
+    start, key = np.arange(len(shard)), np.zeros(len(shard), dtype=np.uint64)
+    parts, first_id = [], 0
+    for offset, wanted in enumerate(keys):
+        rows = by_key({"key": key + mix(words[start + offset], offset), "start": start})
+        found = find_sorted(wanted, rows["key"])
+        start, key, found = rows["start"][found >= 0], rows["key"][found >= 0], found[found >= 0]
+        document = shard.document[start]
+        pairs = Groups(found, document)
+        counts = {"key": found[pairs.first] + first_id, "document": document[pairs.first]}
+        counts |= {"n": pairs.sizes, "new": pairs.sum(~shard.is_repeat[start])}
+        parts.append({name: values.astype(np.int32) for name, values in counts.items()})
+        growing = np.flatnonzero(goes_on[start + offset + 1])
+        growing = growing[sort_order(start[growing])]
+        start, key, first_id = start[growing], key[growing], first_id + len(wanted)
+    return joined(parts)
 
 
 class ListCounts:
@@ -109,8 +120,9 @@ class ListCounts:
 
 def _look_up_in_list(ngrams: Ngrams, entries: FrequencyList) -> Reference:
     listed = ListCounts(entries, ngrams.corpus.lexicon, ngrams.by_lemma)
-    found = [listed.look_up(text) for text in type_texts(ngrams, np.arange(len(ngrams)))]
-    frequency, range_ = np.array(found, dtype=np.float64).T
+    frequency, range_ = np.empty((2, len(ngrams)))
+    for ids, texts in _type_texts(ngrams, np.arange(len(ngrams))):
+        frequency[ids], range_[ids] = np.reshape(list(map(listed.look_up, texts)), (-1, 2)).T
     return Reference(frequency, frequency, range_, entries.total, entries.total)
 
 
@@ -120,14 +132,24 @@ def _shape(text: str) -> tuple[int, bool]:
 
 
 def type_texts(ngrams: Ngrams, ids: np.ndarray) -> list[str]:
-    """The word types of each of `ids`, spaced as in its commonest spelling."""
+    """The word types of each of the rising `ids`, spaced as in its commonest spelling."""
+    return [text for _, texts in _type_texts(ngrams, ids) for text in texts]
 
-    def texts(found: Occurrences) -> list[str]:
-        words, codes = found.shard.word_types
-        words = np.where(words == INNER_HYPHEN, "-", words)
-        tokens = np.concatenate([words, words + " "])[codes + len(words) * found.shard.space_after]
-        bounds = zip(found.start.tolist(), found.end.tolist(), strict=True)
-        return ["".join(tokens[start:end]).removesuffix(" ") for start, end in bounds]
 
-    places = ngrams.tally(lambda found: found.shard.spelling_keys(found.start, found.end), ids)
-    return ngrams.read(places, texts).set_axis(places["type"]).loc[ids].tolist()
+def _type_texts(ngrams: Ngrams, ids: np.ndarray) -> Iterator[tuple[np.ndarray, list[str]]]:
+    def texts(rows: Columns) -> tuple[np.ndarray, list[str]]:
+        places = commonest(rows, 1)
+        return places["type"], ngrams.read(places, _in_word_types).to_pylist()
+
+    return ngrams.gathered({"value": spelling}, ids, texts)
+
+
+def _in_word_types(found: Occurrences) -> pa.Array:
+    shard, word_types = found.shard, cache(found.shard.word_types)
+
+    def written() -> pa.Array:
+        words = word_types()[0]
+        return with_spaced(pa.array(np.where(words == INNER_HYPHEN, "-", words), pa.string()))
+
+    codes = shard.memo.get("word_type", lambda: word_types()[1].astype(np.int32))
+    return shard.spelt(shard.memo.strings("word_types", written), codes, found.start, found.end)

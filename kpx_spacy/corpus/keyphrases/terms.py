@@ -6,7 +6,7 @@ In a product no factor can drown another by its unit, as phraseness did in the t
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.filters import passing
+from kpx_spacy.corpus.filters import passing, rows_of
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.keyphrases.general_language import general_probabilities
 from kpx_spacy.corpus.keyphrases.neighbours import count_neighbours
@@ -14,50 +14,55 @@ from kpx_spacy.corpus.keyphrases.reference import Reference, type_texts
 from kpx_spacy.corpus.keyphrases.shape import is_stop_word, term_shape
 from kpx_spacy.corpus.keyphrases.topicality import topic_deviations
 from kpx_spacy.corpus.ngrams import Ngrams
-from kpx_spacy.corpus.types import Occurrences
-from kpx_spacy.writing_systems import has_letter
+from kpx_spacy.corpus.types import Occurrences, document
 
 FACTORS = ["keyness", "topicality", "phraseness", "spread"]
 # As in simple maths: below one in a million, being rarer still makes a word no more telling.
 _SMOOTHING = 1e-6
 # So many words beside a word are seldom the same twice, unless the passage was pasted.
 _PASTED_WIDTH = 2
+_ROWS_AT_ONCE = 500_000
 
 
 def term_scores(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray) -> pd.DataFrame:
     """The `score`, its `FACTORS` and `neighbours`, for those of `ids` that could be terms."""
-    table = pd.DataFrame({"phraseness": ngrams.mean(term_shape, ids)}, index=ids)
+    phraseness = ngrams.mean(term_shape, ids)
     ids = passing(
         ids,
-        table["phraseness"] > 0,
+        phraseness > 0,
         "Every candidate is a number, or begins or ends with a stop word. Lower --min-count, or "
         "rank by a measure that takes any phrase, such as --keyness tf-idf.",
     )
+    phraseness = phraseness[phraseness > 0]
     words = _content_words(ngrams)
     use = _use(job, ngrams, np.union1d(ids, words))
     word_keyness, deviations = np.full((2, len(ngrams)), np.nan)
     texts = type_texts(ngrams, words)
     word_keyness[words] = _word_keyness(job, ngrams, reference, words, texts)
-    weights = word_keyness[words].clip(min=0) ** 2 * use["neighbours"][words]
-    weights *= np.sqrt(use["range"][words])
+    word_use = rows_of(use, words)
+    weights = word_keyness[words].clip(min=0) ** 2 * word_use["neighbours"]
+    weights *= np.sqrt(word_use["range"])
     deviations[words] = topic_deviations(texts, weights.to_numpy(), job.prober().engine)
 
-    def of_words(values: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(ngrams.word_values(ids, values), index=ids)
+    def of_words(values: np.ndarray, summary: str) -> np.ndarray:
+        parts = np.array_split(ids, len(ids) // _ROWS_AT_ONCE + 1)
+        rows = (pd.DataFrame(ngrams.word_values(part, values)) for part in parts)
+        return np.concatenate([getattr(part, summary)(axis=1).fillna(0) for part in rows])
 
-    keyness = of_words(word_keyness).mean(axis=1).fillna(0)
-    table = table.loc[ids].assign(
-        keyness=np.fmin(keyness, _own_keyness(ngrams, reference, ids)),
-        topicality=2 ** of_words(deviations).min(axis=1).fillna(0),
-        spread=np.sqrt(use["neighbours"] * use["range"])[ids],
-        neighbours=use["neighbours"][ids],
-    )
-    return table[[*FACTORS, "neighbours"]].assign(score=table[FACTORS].prod(axis=1))
+    use = rows_of(use, ids)
+    table = pd.DataFrame(index=use.index)
+    table["keyness"] = np.fmin(of_words(word_keyness, "mean"), _own_keyness(ngrams, reference, ids))
+    table["topicality"] = 2 ** of_words(deviations, "min")
+    table["phraseness"] = phraseness
+    table["spread"] = np.sqrt(use["neighbours"] * use["range"])
+    table["neighbours"] = use["neighbours"]
+    table["score"] = table[FACTORS].prod(axis=1)
+    return table
 
 
 def _content_words(ngrams: Ngrams) -> np.ndarray:
     def is_content(found: Occurrences) -> np.ndarray:
-        return (found.shard.where_form(has_letter) & ~is_stop_word(found.shard))[found.start]
+        return (found.shard.has_letter & ~is_stop_word(found.shard))[found.start]
 
     words = np.flatnonzero(ngrams.table["n_tokens"] == 1)
     return words[ngrams.mean(is_content, words) > 0.5]
@@ -66,8 +71,9 @@ def _content_words(ngrams: Ngrams) -> np.ndarray:
 def _use(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
     """`neighbours`, and the `range` as far as they vouch for it: a footer is in every document."""
     neighbours = count_neighbours(ngrams, ids, 1)
-    parts = ngrams.tally(lambda found: job.document_parts[found.shard.document[found.start]], ids)
-    range_ = np.minimum(parts.set_index("type")["variety"][ids], neighbours)
+    parts = job.document_parts
+    range_ = ngrams.variety(lambda found: parts[document(found)], ids)
+    range_ = np.minimum(range_, neighbours)
     return pd.DataFrame({"neighbours": neighbours, "range": range_}, index=ids)
 
 

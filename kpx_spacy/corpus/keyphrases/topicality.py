@@ -25,15 +25,13 @@ def topic_deviations(words: Sequence[str], weights: np.ndarray, engine: "Engine"
 
     A word's vector is the mean of its pieces'. A word that the model does not know gets 0.
     """
-    from kpx_spacy.mlm.loading import load_masked_model
-
     # The leading word gives the first one a space before it, as in running text.
     alignment = engine.aligner.align([Sentence(["a", *words], [True] * (len(words) + 1))])
     known = np.flatnonzero(alignment.is_known[1:])
     deviations = np.zeros(len(words))
     if not weights[known].any():
         return deviations
-    table = load_masked_model(engine.model).get_input_embeddings().weight.detach().numpy()
+    table = engine.forward.piece_embeddings.detach().float().cpu().numpy()
     places, rows = concatenated_ranges(
         alignment.word_start[known + 1], alignment.word_end[known + 1]
     )

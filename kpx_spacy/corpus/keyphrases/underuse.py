@@ -1,11 +1,12 @@
 """Negative keywords that are too rare in the corpus to be among its types, or not in it at all."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.filters import candidate_table, without_stop_list
+from kpx_spacy.corpus.filters import Candidates, without_stop_list
 from kpx_spacy.corpus.job import Job, NothingPasses
 from kpx_spacy.corpus.keyphrases.columns import count_columns
 from kpx_spacy.corpus.keyphrases.reference import (
@@ -17,6 +18,7 @@ from kpx_spacy.corpus.keyphrases.reference import (
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.readers.frequency_lists import FrequencyList
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tallies import DocumentCounts
 from kpx_spacy.corpus.types import Occurrences
 from kpx_spacy.measures.keyness import log_likelihood
 
@@ -24,32 +26,35 @@ from kpx_spacy.measures.keyness import log_likelihood
 _SIGNIFICANT_G2 = 3.84
 
 
-def add_underused_words(job: Job, ngrams: Ngrams, min_count: int) -> pd.DataFrame:
+def add_underused_words(job: Job, ngrams: Ngrams, min_count: int) -> list[pd.DataFrame]:
     """Make types of the significantly underused words below `min_count`, and return their rows."""
     words = _single_words(job, job.corpus, ngrams.by_lemma, 1)
     reference, parts = count_reference(words, job.background), []
     with suppress(NothingPasses):
-        parts.append(_rare_words(job, words, reference, min_count))
+        parts += _rare_words(job, words, reference, min_count)
     with suppress(NothingPasses):
         parts.append(_absent_words(job, words, min_count))
     if not (parts := [part for part in parts if len(part)]):
-        return pd.DataFrame()
+        return []
     rows = pd.concat(parts)
-    new_ids = pd.Series(len(ngrams) + np.arange(len(rows)), index=rows.index)
-    for found in words.occurrences(rows.index.to_numpy(), with_repeats=True):
-        ngrams.record(
-            Occurrences(found.shard, new_ids[found.type].to_numpy(), found.start, found.end)
-        )
-    ngrams.table = pd.concat([ngrams.table, words.table.loc[rows.index]], ignore_index=True)
-    return rows.set_axis(new_ids.to_numpy())
+    ids = rows.index.to_numpy()
+    for found in words.occurrences(ids, with_repeats=True):
+        new_ids = len(ngrams) + np.searchsorted(ids, found.type)
+        ngrams.record(Occurrences(found.shard, new_ids, found.start, found.end))
+    rows.index = pd.RangeIndex(len(ngrams), len(ngrams) + len(rows))
+    # Column by column, so that the table is not held twice.
+    old, new = ngrams.table, words.table.loc[ids]
+    columns = {name: np.concatenate([old.pop(name), new[name]]) for name in new}
+    ngrams.table = pd.DataFrame(columns, copy=False)
+    return [rows]
 
 
 def _single_words(job: Job, corpus: StoredCorpus, by_lemma: bool, min_count: int) -> Ngrams:
     return Ngrams(corpus, job.new_scratch(), min_count=min_count, max_words=1, by_lemma=by_lemma)
 
 
-def _candidates(job: Job, words: Ngrams, min_count: int) -> pd.DataFrame:
-    return candidate_table(job, words, min_count=min_count, min_words=1, with_names=True)
+def _candidates(job: Job, words: Ngrams, min_count: int) -> Candidates:
+    return Candidates(job, words, min_count=min_count, min_words=1, with_names=True)
 
 
 def _is_underused(
@@ -58,11 +63,16 @@ def _is_underused(
     return log_likelihood(f1, job.corpus.n_words, f2, n2) <= -_SIGNIFICANT_G2
 
 
-def _rare_words(job: Job, words: Ngrams, reference: Reference, min_count: int) -> pd.DataFrame:
-    rows = _candidates(job, words, 1).query(f"distinct < {min_count}")
-    f2 = reference.frequency[rows.index]
-    rows = rows[(f2 >= min_count) & _is_underused(job, rows["frequency"], f2, reference.n_words)]
-    return rows.join(count_columns(job, words, reference, rows))
+def _rare_words(
+    job: Job, words: Ngrams, reference: Reference, min_count: int
+) -> Iterator[pd.DataFrame]:
+    candidates, f2 = _candidates(job, words, 1), reference.frequency
+    is_wanted = (words.table["distinct"] < min_count) & (f2 >= min_count)
+    is_wanted &= _is_underused(job, words.table["frequency"], f2, reference.n_words)
+    return candidates.rows(
+        candidates.ids[is_wanted.to_numpy()[candidates.ids]],
+        lambda rows, counts: rows.join(count_columns(job, reference, rows, counts)),
+    )
 
 
 def _absent_words(job: Job, words: Ngrams, min_count: int) -> pd.DataFrame:
@@ -73,9 +83,10 @@ def _absent_words(job: Job, words: Ngrams, min_count: int) -> pd.DataFrame:
     else:
         assert background is not None
         theirs = _single_words(job, background, words.by_lemma, min_count)
-        rows = _candidates(job, theirs, min_count)
-        rows = rows[~theirs.table["key"][rows.index].isin(words.table["key"])]
-        sizes = background.n_words, len(background.documents)
+        candidates = _candidates(job, theirs, min_count)
+        is_absent = ~theirs.table["key"].isin(words.table["key"]).to_numpy()
+        rows = pd.concat(candidates.rows(candidates.ids[is_absent[candidates.ids]], lambda t, _: t))
+        sizes = background.n_words, len(background.document_words)
     rows = rows[
         (rows["frequency"] >= min_count) & _is_underused(job, 0, rows["frequency"], sizes[0])
     ]
@@ -86,7 +97,8 @@ def _absent_words(job: Job, words: Ngrams, min_count: int) -> pd.DataFrame:
     )
     reference = Reference(f2, f2, range2, n_words=sizes[0], n_documents=sizes[1])
     rows = rows.assign(frequency=0, documents=0, distinct=0, per_million=0.0)
-    return rows.join(count_columns(job, words, reference, rows))
+    nowhere = DocumentCounts(rows.index.to_numpy(), *np.empty((3, 0), dtype=np.int64))
+    return rows.join(count_columns(job, reference, rows, nowhere))
 
 
 def _absent_from_list(job: Job, words: Ngrams, entries: FrequencyList) -> pd.DataFrame:

@@ -5,22 +5,26 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kpx_spacy.arrays import any_between
 from kpx_spacy.corpus.contexts import TypeEvidence
 from kpx_spacy.corpus.filters import minimum_count, passing, without_stop_list
 from kpx_spacy.corpus.function_words import is_conjunction, is_function_word
 from kpx_spacy.corpus.hashing import mix
-from kpx_spacy.corpus.job import Job, RankedList
+from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
 from kpx_spacy.corpus.names import holds_name
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.patterns.frames import MAX_PART_WORDS, Frames
-from kpx_spacy.corpus.patterns.shortlist import attraction, has_open_slot, is_whole
+from kpx_spacy.corpus.patterns.shortlist import attraction, best_with_open_slot, is_whole
+from kpx_spacy.corpus.phrases.named_measures import COUNT_MEASURES
 from kpx_spacy.corpus.rounds import sample_size
-from kpx_spacy.corpus.types import Occurrences
+from kpx_spacy.corpus.sorting import Columns
+from kpx_spacy.corpus.tallies import commonest, count_by_document
+from kpx_spacy.corpus.types import Occurrences, document
 from kpx_spacy.measures.phraseness import npmi
 from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, Layout, frame_layout
-from kpx_spacy.writing_systems import has_letter
 
 _USUAL_MIN_COUNT = 5
 _USUAL_CONTEXTS = 3
@@ -35,7 +39,12 @@ def rank_patterns(job: Job) -> RankedList:
     min_count = max(2, minimum_count(job, _USUAL_MIN_COUNT))
     by_lemma = job.groups_by_lemma(by_default=False)
     ngrams = Ngrams(
-        corpus, job.new_scratch(), min_count=min_count, max_words=MAX_PART_WORDS, by_lemma=by_lemma
+        corpus,
+        job.new_scratch(),
+        min_count=min_count,
+        max_words=MAX_PART_WORDS,
+        by_lemma=by_lemma,
+        punctuation=False,
     )
     frames = Frames(ngrams, _parts(job, ngrams), job.new_scratch(), min_count)
     strength = attraction(frames)
@@ -48,22 +57,28 @@ def rank_patterns(job: Job) -> RankedList:
     ids = passing(
         np.arange(len(frames)), has_length & (strength > 0) & is_whole(frames, strength), nothing
     )
-    ids = passing(ids, has_open_slot(frames, ids), nothing)
     n_rows = max(_SHORTLIST_ROWS, corpus.n_distinct_words // _WORDS_PER_SHORTLIST_ROW)
     weight = strength * np.log2(frames.table["distinct"].to_numpy())
-    ids = ids[np.argsort(-weight[ids], kind="stable")[:n_rows]]
+    ids = best_with_open_slot(frames, ids[np.argsort(-weight[ids], kind="stable")], n_rows)
+    if not len(ids):
+        raise NothingPasses(nothing)
 
-    table = without_stop_list(job, _describe(frames, ids).assign(attraction=strength[ids]))
-    table = table.join(_dependence(job, frames, table.index.to_numpy()))
-    table["score"] = weight[table.index] * table["dependence"].clip(lower=0)
+    table = _describe(job, frames, ids)
+    dp = table.pop("dp")
+    table = without_stop_list(job, table.assign(attraction=strength[ids]))
+    table["score"] = weight[table.index]
+    by_counts = settings.phraseness in COUNT_MEASURES
+    if not by_counts:
+        table = table.join(_dependence(job, frames, table.index.to_numpy()))
+        table["score"] *= table["dependence"].clip(lower=0)
     ids = passing(
         table.index.to_numpy(),
         table["score"].notna(),
         "The model knows none of the frames' words. Choose one for the language with --model.",
     )
-    table = table.loc[ids].assign(dp=job.dispersion(frames, ids).gries_dp())
-    method = {"measure": "frames", "min_count": min_count, "by_lemma": by_lemma}
-    return RankedList(table, frames, method)
+    measure = "count-frames" if by_counts else "frames"
+    method = {"measure": measure, "min_count": min_count, "by_lemma": by_lemma}
+    return RankedList([table.assign(dp=dp).loc[ids]], frames, method)
 
 
 def _parts(job: Job, ngrams: Ngrams) -> np.ndarray:
@@ -73,7 +88,7 @@ def _parts(job: Job, ngrams: Ngrams) -> np.ndarray:
     """
 
     def is_unfit(found: Occurrences) -> np.ndarray:
-        no_letter = ~found.shard.where_form(has_letter)
+        no_letter = ~found.shard.has_letter
         can_anchor = ~is_function_word(found.shard) | is_conjunction(found.shard)
         unfit = any_between(no_letter, found.start, found.end)
         unfit |= ~any_between(can_anchor, found.start, found.end)
@@ -82,18 +97,18 @@ def _parts(job: Job, ngrams: Ngrams) -> np.ndarray:
         return unfit if job.settings.names else unfit | holds_name(found)
 
     ids = np.arange(len(ngrams))
-    return ids[ngrams.mean(is_unfit, ids) <= 0.5]
+    return ids[ngrams.mean(is_unfit, ids, threads=job.settings.split_words) <= 0.5]
 
 
-def _describe(frames: Frames, ids: np.ndarray) -> pd.DataFrame:
+def _describe(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     def fixed_spelling(found: Occurrences) -> np.ndarray:
         (start, end), spelling = frames.slots(found), found.shard.spelling_keys
         return mix(spelling(found.start, start), 0) + spelling(end, found.end)
 
-    def fixed_text(found: Occurrences) -> list[str]:
-        (start, end), texts = frames.slots(found), found.shard.texts
-        parts = zip(texts(found.start, start), texts(end, found.end), strict=True)
-        return [f"{left} _ {right}" for left, right in parts]
+    def fixed_text(found: Occurrences) -> pa.Array:
+        (start, end), texts = frames.slots(found), found.shard.text_column
+        slot = pa.scalar(" _ ", pa.large_string())
+        return pc.binary_join_element_wise(texts(found.start, start), texts(end, found.end), slot)
 
     def filler(found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
         start, end = frames.slots(found)
@@ -104,18 +119,22 @@ def _describe(frames: Frames, ids: np.ndarray) -> pd.DataFrame:
         # Stop lists hold nouns too, such as "Jahr".
         return (shard.is_stop & shard.where_form(str.islower) & ~shard.ends_clause)[found.end - 1]
 
-    spellings = frames.tally(fixed_spelling, ids, with_repeats=True).set_index("type", drop=False)
+    def describe(rows: Columns) -> pd.DataFrame:
+        counts, phrases = count_by_document(rows), frames.read(commonest(rows, 1), fixed_text)
+        columns = {"phrase": phrases.to_numpy(False), "documents": counts.range}
+        return pd.DataFrame(columns | {"dp": job.dispersion(counts).gries_dp()}, counts.ids)
+
+    features = {"value": fixed_spelling, "document": document}
+    table = pd.concat(frames.gathered(features, ids, describe, with_repeats=True)).loc[ids]
+    table["phrase"] += np.where(frames.mean(expects_more, ids) > 0.9, " _", "")
     fillers = frames.tally(
         lambda found: found.shard.spelling_keys(*filler(found)), ids, top=_FILLERS_SHOWN
     )
-    texts = frames.read(fillers, lambda found: found.shard.texts(*filler(found)))
+    texts = frames.read(fillers, lambda found: found.shard.text_column(*filler(found))).to_pandas()
     counted = (texts + " (" + fillers["n"].astype(str) + ")").groupby(fillers["type"])
-    return frames.table.loc[ids, ["frequency", "distinct", "slot_width"]].assign(
-        phrase=frames.read(spellings, fixed_text)[ids]
-        + np.where(frames.mean(expects_more, ids) > 0.9, " _", ""),
-        documents=frames.count_documents(ids),
-        fillers=counted.agg(" | ".join),
-        variety=fillers.groupby("type")["variety"].first(),
+    counts = frames.table.loc[ids, ["frequency", "distinct", "slot_width"]].astype(np.int64)
+    return counts.join(table).assign(
+        fillers=counted.agg(" | ".join), variety=fillers.groupby("type")["variety"].first()
     )
 
 
@@ -128,7 +147,7 @@ def _dependence(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     sums = np.empty((len(ids), 4))
     shapes = frames.table.loc[ids].groupby(["n_left", "n_right"]).indices
     for (n_left, n_right), rows in shapes.items():
-        sizes = np.array([n_left, n_left, n_right, n_right])
+        sizes = np.array([n_left, n_left, n_right, n_right], dtype=int)
         columns = evidence.columns(sizes.sum())[ids[rows]]
         sums[rows] = np.add.reduceat(columns, np.cumsum(sizes) - sizes, axis=1)
     table = pd.DataFrame(sums, index=ids, columns=BOUNDARY_COLUMNS["both"])

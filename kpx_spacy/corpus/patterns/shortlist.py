@@ -1,8 +1,8 @@
 """Choosing, by counts alone, the frames that are worth the model's time."""
 
 import numpy as np
-import pandas as pd
 
+from kpx_spacy.arrays import find_sorted
 from kpx_spacy.corpus.patterns.frames import Frames
 from kpx_spacy.corpus.types import Occurrences
 
@@ -35,14 +35,15 @@ def _lower_bound(hits: np.ndarray, trials: np.ndarray) -> np.ndarray:
 def is_whole(frames: Frames, strength: np.ndarray) -> np.ndarray:
     """Whether a frame has every word that nearly always comes with it, and no stray one."""
     table, parts = frames.table, frames.ngrams.table
-    index = pd.MultiIndex.from_frame(table[["left", "right"]])
+    left, right = table["left"].to_numpy(), table["right"].to_numpy()
     distinct = table["distinct"].to_numpy()
     whole = np.ones(len(table), dtype=bool)
-    for shorter_parts in (
-        [parts["suffix"].to_numpy()[table["left"]], table["right"]],
-        [table["left"], parts["prefix"].to_numpy()[table["right"]]],
+    for first, second in (
+        (parts["suffix"].to_numpy()[left], right),
+        (left, parts["prefix"].to_numpy()[right]),
     ):
-        shorter = index.get_indexer(pd.MultiIndex.from_arrays(shorter_parts))
+        keys = np.where((first >= 0) & (second >= 0), frames.key(first, second), -1)
+        shorter = find_sorted(table["key"].to_numpy(), keys)
         longer = np.flatnonzero(shorter >= 0)
         shorter = shorter[longer]
         completes = distinct[longer] >= _FIXED_SHARE * distinct[shorter]
@@ -51,7 +52,17 @@ def is_whole(frames: Frames, strength: np.ndarray) -> np.ndarray:
     return whole
 
 
-def has_open_slot(frames: Frames, ids: np.ndarray) -> np.ndarray:
+def best_with_open_slot(frames: Frames, ranked: np.ndarray, n_rows: int) -> np.ndarray:
+    """The first `n_rows` of `ranked` that have an open slot. Most frames need no look."""
+    chosen, n_tried = ranked[:0], 0
+    while len(chosen) < n_rows and n_tried < len(ranked):
+        trying = ranked[n_tried : 4 * max(n_tried, n_rows)]
+        chosen = np.concatenate([chosen, trying[_has_open_slot(frames, trying)]])
+        n_tried += len(trying)
+    return chosen[:n_rows]
+
+
+def _has_open_slot(frames: Frames, ids: np.ndarray) -> np.ndarray:
     """Whether neither edge of the slot is nearly always the same word."""
 
     def first_word(found: Occurrences) -> np.ndarray:

@@ -19,7 +19,7 @@ COUNT_MEASURES = {
 }
 
 
-def count_scores(ngrams: Ngrams, ids: np.ndarray, measure: str) -> pd.DataFrame:
+def count_scores(ngrams: Ngrams, measure: str, ids: np.ndarray) -> pd.DataFrame:
     frequency = ngrams.table["frequency"].to_numpy()
     words = ngrams.word_values(ids, frequency)
     scores = COUNT_MEASURES[measure](frequency[ids], words, ngrams.corpus.n_words)

@@ -1,11 +1,15 @@
 """From a job to its list of phrases, by the measure that the user chose."""
 
-from kpx_spacy.corpus.filters import candidate_table, minimum_count, passing
+from functools import partial
+
+import pandas as pd
+
+from kpx_spacy.corpus.filters import Candidates, count_ngrams, minimum_count, passing, rows_of
 from kpx_spacy.corpus.job import Job, RankedList
-from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.phrases.named_measures import COUNT_MEASURES, count_scores, model_scores
 from kpx_spacy.corpus.phrases.units import unit_scores
 from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.tallies import DocumentCounts
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.mlm.evidence import PHRASENESS_MEASURES, Phraseness
 
@@ -29,26 +33,28 @@ def check_phrase_settings(settings: RankSettings) -> None:
 def rank_phrases(job: Job) -> RankedList:
     measure = job.settings.phraseness or DEFAULT_MEASURE
     min_count = minimum_count(job, _USUAL_MIN_COUNT)
-    ngrams = Ngrams(
-        job.corpus,
-        job.new_scratch(),
-        min_count=min_count,
-        max_words=job.settings.max_words,
-        by_lemma=job.groups_by_lemma(by_default=measure == DEFAULT_MEASURE),
-    )
-    table = candidate_table(job, ngrams, min_count=min_count, min_words=2, with_names=False)
-    ids = table.index.to_numpy()
+    by_lemma = job.groups_by_lemma(by_default=measure == DEFAULT_MEASURE)
+    ngrams = count_ngrams(job, min_count, by_lemma=by_lemma)
+    candidates = Candidates(job, ngrams, min_count=min_count, min_words=2, with_names=False)
+    ids = candidates.ids
     if measure in COUNT_MEASURES:
-        scores = count_scores(ngrams, ids, measure)
-    elif measure == DEFAULT_MEASURE:
-        scores = unit_scores(job, ngrams, table)
+        score = partial(count_scores, ngrams, measure)
     else:
-        scores = model_scores(job, ngrams, ids, measure)
-    ids = passing(
-        scores.index.to_numpy(),
-        scores["score"].notna(),
-        "The model knows none of the candidates' words. Choose one for the language with --model.",
-    )
-    table = table.loc[ids].join(scores).assign(dp=job.dispersion(ngrams, ids).gries_dp())
-    method = {"measure": measure, "min_count": min_count, "by_lemma": ngrams.by_lemma}
-    return RankedList(table, ngrams, method)
+        scores = (
+            unit_scores(job, ngrams, ids)
+            if measure == DEFAULT_MEASURE
+            else model_scores(job, ngrams, ids, measure)
+        )
+        ids = passing(
+            scores.index.to_numpy(),
+            scores["score"].notna(),
+            "The model knows none of the candidates' words. "
+            "Choose one for the language with --model.",
+        )
+        score = partial(rows_of, scores)
+
+    def complete(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
+        return table.join(score(counts.ids)).assign(dp=job.dispersion(counts).gries_dp())
+
+    method = {"measure": measure, "min_count": min_count, "by_lemma": by_lemma}
+    return RankedList(candidates.rows(ids, complete), ngrams, method)

@@ -18,9 +18,8 @@ _LEAST_ASSOCIATION = 0.15
 _WEIGHT_AFTER_DETERMINER = 0.75
 
 
-def unit_scores(job: Job, ngrams: Ngrams, candidates: pd.DataFrame) -> pd.DataFrame:
+def unit_scores(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
     """`score` and its factors for the candidates that are whole units."""
-    ids = candidates.index.to_numpy()
     otherwise = (
         "Every candidate is plain grammar, or no commoner than chance. Lower --min-count, or "
         "list them all with --phraseness npmi."
@@ -51,7 +50,7 @@ def unit_scores(job: Job, ngrams: Ngrams, candidates: pd.DataFrame) -> pd.DataFr
     table.insert(0, "cohesion", model.cohesion(units))
     table["contexts"] = model.evidence.contexts[units]
     table[list(BOUNDARY_COLUMNS["both"])] = model.evidence.columns(4)[units]
-    parts = candidates["phrase"][wholes.index].groupby(wholes).agg(" | ".join)
+    parts = ngrams.describe(wholes.index.to_numpy())["phrase"].groupby(wholes).agg(" | ".join)
     return table.assign(score=scores, parts=parts.reindex(units, fill_value=""))
 
 
@@ -64,8 +63,8 @@ class _UnitCohesion:
         self._unit = wholes.reindex(self._ids).fillna(splits.index.to_series()).to_numpy(np.int64)
         prober = job.prober()
         self.evidence = TypeEvidence(ngrams, prober, by_length(end_words_layout), job.settings.seed)
-        self._n_words = ngrams.table.loc[self._ids, ["n_words"]].to_numpy()
-        self._n_pieces = np.maximum(ngrams.mean(prober.end_word_pieces, self._ids), 1)
+        self._n_words = ngrams.table.loc[self._ids, ["n_words"]].to_numpy(np.int64)
+        self._n_pieces = ngrams.mean(prober.end_word_pieces, self._ids, threads=False).clip(min=1)
         # The model can say little of a word that it knows only in pieces: counts set a floor.
         self._floor = (1 - 1 / self._n_pieces) * splits[["first", "last"]].to_numpy() ** 2
 

@@ -1,15 +1,16 @@
 """What counts alone say about whether a phrase is a whole unit or a cutting from one."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import any_between
-from kpx_spacy.corpus.database import Columns, query
 from kpx_spacy.corpus.function_words import is_determiner, is_function_word, is_infinitive_marker
+from kpx_spacy.corpus.hashing import mix
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.types import Occurrences
 from kpx_spacy.measures.association import npmi
-from kpx_spacy.writing_systems import has_letter
 
 _FOLDING_SHARE = 2 / 3
 
@@ -20,7 +21,7 @@ def has_unit_shape(found: Occurrences) -> np.ndarray:
     A determiner may open three words or more: "the status quo", but not "the top".
     """
     shard, first, last = found.shard, found.start, found.end - 1
-    is_grammar = is_function_word(shard) | ~shard.where_form(has_letter)
+    is_grammar = is_function_word(shard) | ~shard.has_letter
     opens = ~(is_grammar | is_infinitive_marker(shard))[first]
     opens |= (
         is_determiner(shard)[first] & (last - first > 1) & ~is_grammar[np.minimum(first + 1, last)]
@@ -77,36 +78,27 @@ def freedom(ngrams: Ngrams, ids: np.ndarray) -> np.ndarray:
 
     Punctuation and function words are the grammar around any unit, and always count as different.
     """
-
-    def rows(found: Occurrences) -> Columns:
-        shard = found.shard
-        is_lexical = ~(is_function_word(shard) | shard.is_break)
-        before, after = found.start - 1, found.end % max(len(shard), 1)
-        is_bound = np.concatenate(
-            [
-                (is_lexical & ~is_infinitive_marker(shard))[before]
-                & ~shard.starts_sentence[found.start],
-                is_lexical[after] & ~shard.starts_sentence[after],
-            ]
-        )
-        columns = {
-            "type": np.tile(found.type, 2),
-            "side": np.repeat([False, True], len(found)),
-            "word": shard.keys(ngrams.by_lemma)[np.concatenate([before, after])],
-        }
-        return {name: values[is_bound] for name, values in columns.items()}
-
-    alike = query(
-        """with words as (select type, side, count(*) as n from rows group by type, side, word),
-                sides as (select type, sum(n * (n - 1))::double as pairs
-                          from words group by type, side)
-           select type, max(pairs) as pairs from sides group by type""",
-        map(rows, ngrams.occurrences(ids)),
-        ngrams.scratch,
-    ).set_index("type")["pairs"]
+    sides = (partial(_bound_neighbour, by_lemma=ngrams.by_lemma, side=side) for side in (-1, 1))
+    alike = np.maximum(
+        *(ngrams.sum_over_values(side, ids, lambda n: n * (n - 1)) for side in sides)
+    )
     distinct = ngrams.table["distinct"].to_numpy()[ids]
     # One imagined occurrence elsewhere keeps two alike from ruling a phrase out.
-    return 1 - alike.reindex(ids, fill_value=0).to_numpy() / (distinct * (distinct + 1.0))
+    return 1 - alike / (distinct * (distinct + 1.0))
+
+
+def _bound_neighbour(found: Occurrences, by_lemma: bool, side: int) -> np.ndarray:
+    """The lexical word before (-1) or after (1) each occurrence, else a key that no other has."""
+    shard = found.shard
+    is_lexical = ~(is_function_word(shard) | shard.is_break)
+    if side < 0:
+        place = found.start - 1
+        is_lexical = is_lexical & ~is_infinitive_marker(shard)
+        is_bound = is_lexical[place] & ~shard.starts_sentence[found.start]
+    else:
+        place = found.end % max(len(shard), 1)
+        is_bound = is_lexical[place] & ~shard.starts_sentence[place]
+    return np.where(is_bound, shard.keys(by_lemma)[place], mix(found.start << 32, shard.number))
 
 
 def at_clause_edge(found: Occurrences) -> np.ndarray:

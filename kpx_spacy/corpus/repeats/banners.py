@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from kpx_spacy.arrays import running_total
+from kpx_spacy.corpus.budget import in_threads
 from kpx_spacy.corpus.database import Columns, query
 from kpx_spacy.corpus.repeats.keys import Shards, opening_keys, token_keys
 from kpx_spacy.corpus.shard import Shard
@@ -26,7 +27,7 @@ def find_banners(shards: Shards, scratch: Path | None) -> np.ndarray:
         f"""select key from rows group by key
             having count(distinct document) >= {_MIN_DOCUMENTS}
                and count(distinct opener) >= {_MIN_OPENERS}""",
-        map(_before_openers, shards),
+        in_threads(_before_openers, shards),
         scratch,
     )
     return found["key"].to_numpy(np.uint64)

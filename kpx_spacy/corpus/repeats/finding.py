@@ -1,20 +1,22 @@
 """Finding every kind of repeat in a corpus, and keeping the answer in a file."""
 
 import json
-from collections.abc import Iterator
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import covered, running_total
+from kpx_spacy.corpus.budget import in_threads
 from kpx_spacy.corpus.database import Columns, query
 from kpx_spacy.corpus.repeats.banners import MIN_WORDS, banner_ends, find_banners
 from kpx_spacy.corpus.repeats.keys import Shards, opening_keys
-from kpx_spacy.corpus.repeats.near_copies import copied_sentences, find_near_copies
+from kpx_spacy.corpus.repeats.near_copies import find_near_copies
 from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.files import written_whole
 
@@ -34,9 +36,9 @@ class Repeats:
     copies: pd.DataFrame
     summary: dict[str, Any]
 
-    def marks(self, shard: Shard) -> np.ndarray:
-        """Whether each token of a shard is part of a repeat."""
-        return _marks(self.spans, shard)
+    def of_shard(self, number: int) -> np.ndarray:
+        """The `start` and `end` of a shard's repeats."""
+        return _of_shard(self.spans, number)
 
     def save(self, path: Path) -> None:
         copies, summary = self.copies.to_records(index=False), json.dumps(self.summary)
@@ -44,10 +46,14 @@ class Repeats:
             np.savez(file, spans=self.spans, copies=copies, summary=summary)
 
     @classmethod
-    def load(cls, path: Path) -> "Repeats":
-        with np.load(path) as saved:
-            summary = json.loads(saved["summary"].item())
-            return cls(saved["spans"], pd.DataFrame(saved["copies"]), summary)
+    def load(cls, path: Path) -> "Repeats | None":
+        """None if the file is absent or damaged."""
+        try:
+            with path.open("rb") as file, np.load(file) as saved:
+                summary = json.loads(saved["summary"].item())
+                return cls(saved["spans"], pd.DataFrame(saved["copies"]), summary)
+        except (OSError, EOFError, KeyError, ValueError, BadZipFile):
+            return None
 
 
 def find_repeats(shards: Shards, scratch: Path | None = None) -> Repeats:
@@ -56,12 +62,9 @@ def find_repeats(shards: Shards, scratch: Path | None = None) -> Repeats:
     documents = _documents(shards, scratch)
     whole = documents[(documents["source"] < documents["document"]) & (documents["words"] > 0)]
     words = np.bincount(documents["document"], documents["words"]).astype(np.int64)
-    unlike = words.copy()
-    unlike[whole["document"]] = 0
-    near = find_near_copies(shards, unlike, scratch)
-    nearly = copied_sentences(shards, near, scratch)
+    near, nearly = find_near_copies(shards, words, whole["document"].to_numpy(), scratch)
 
-    spans = np.concatenate([part[["shard", "start", "end"]] for part in (exact, nearly)])
+    spans = np.concatenate([exact[["shard", "start", "end"]], nearly])
     spans = np.unique(spans.astype(np.int32), axis=0)
     whole = whole[["document", "source"]].assign(shared=1.0, is_whole=True)
     copies = pd.concat([whole, near.assign(is_whole=False)]).sort_values("document")
@@ -71,9 +74,10 @@ def find_repeats(shards: Shards, scratch: Path | None = None) -> Repeats:
     return Repeats(spans, copies.assign(words=words[copies["document"]]), summary)
 
 
-def _marks(spans: np.ndarray, shard: Shard) -> np.ndarray:
-    own = spans[slice(*np.searchsorted(spans[:, 0], [shard.number, shard.number + 1]))]
-    return covered(own[:, 1], own[:, 2], len(shard))
+def _of_shard(spans: np.ndarray, number: int) -> np.ndarray:
+    # `searchsorted` would first copy the column.
+    first, end = (bisect_left(spans[:, 0], shard) for shard in (number, number + 1))
+    return spans[first:end, 1:]
 
 
 def _passages(shard: Shard, banners: np.ndarray) -> Columns:
@@ -96,14 +100,13 @@ def _exact_repeats(shards: Shards, banners: np.ndarray, scratch: Path | None) ->
         """select shard, start, "end", words, count(*) over (partition by key) as times,
                   row_number() over (partition by key order by shard, start) as copy
            from rows qualify copy > 1""",
-        map(partial(_passages, banners=banners), shards),
+        in_threads(partial(_passages, banners=banners), shards),
         scratch,
     )
 
 
 def _documents(shards: Shards, scratch: Path | None) -> pd.DataFrame:
     """Each `document`, its `words`, and as `source` the first one with just its sentences."""
-    sentences: Iterator[Columns] = (_passages(shard, np.empty(0)) for shard in shards)
     return query(
         """with placed as (
                select document, words, hash(hash(key, row_number() over (
@@ -112,7 +115,7 @@ def _documents(shards: Shards, scratch: Path | None) -> pd.DataFrame:
                select document, sum(words)::bigint as words, sum(key) as key
                from placed group by document)
            select document, words, min(document) over (partition by key) as source from summed""",
-        sentences,
+        in_threads(partial(_passages, banners=np.empty(0)), shards),
         scratch,
     )
 
@@ -123,7 +126,7 @@ def _count(shards: Shards, spans: np.ndarray, exact: pd.DataFrame) -> dict[str, 
     commonest = commonest.head(_BANNERS_NAMED).assign(text="")
     n_words = n_sentences = n_glued = 0
     for shard in shards:
-        marks = _marks(spans, shard)
+        marks = covered(*_of_shard(spans, shard.number).T, len(shard))
         opens, closes = marks[shard.sentence_bounds[:-1]], marks[shard.sentence_bounds[1:] - 1]
         n_words += int((marks & ~shard.is_punct).sum())
         n_sentences += int(closes.sum())

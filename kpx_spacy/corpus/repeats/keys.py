@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kpx_spacy.corpus.hashing import hash_strings, mix
+from kpx_spacy.corpus.memo import remembered
 from kpx_spacy.corpus.shard import Shard
 
 Shards = Iterable[Shard]
@@ -14,8 +15,13 @@ Shards = Iterable[Shard]
 
 
 def token_keys(shard: Shard) -> np.ndarray:
+    return _folded_keys(shard).take(shard.form)
+
+
+@remembered
+def _folded_keys(shard: Shard) -> np.ndarray:
     folded = pc.utf8_lower(pc.utf8_normalize(pa.array(shard.forms, pa.string()), "NFD"))
-    return hash_strings(folded.to_numpy(zero_copy_only=False))[shard.form]
+    return hash_strings(folded.to_numpy(zero_copy_only=False))
 
 
 def opening_keys(shard: Shard) -> np.ndarray:

@@ -1,22 +1,25 @@
 """Documents that mostly copy an earlier one, and which of their sentences are the copied ones.
 
-A shingle is a run of five words. A sample of the shingles proposes a few sources for a document,
-and all shingles of those pairs then decide, so the work grows with the corpus and not its square.
+A sample of the shingles proposes a few sources for a document, and all shingles of those pairs
+then decide, so the work grows with the corpus and not its square.
 """
 
+import tempfile
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.arrays import covered
-from kpx_spacy.corpus.database import Columns, query
-from kpx_spacy.corpus.hashing import mix
-from kpx_spacy.corpus.repeats.keys import Shards, token_keys
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.arrays import covered, find_sorted
+from kpx_spacy.corpus.budget import in_threads
+from kpx_spacy.corpus.database import query
+from kpx_spacy.corpus.repeats.keys import Shards
+from kpx_spacy.corpus.repeats.shingles import NO_SHINGLE, SHINGLE_WORDS, ShingleFile, shingles
+from kpx_spacy.corpus.sorting import Columns, Groups, by_key, grouped, taken
 
-SHINGLE_WORDS = 5
 MIN_WORDS = 50
 _SAMPLE_ONE_IN = 4
 # Far below the half that decides, because a short document has only a dozen sampled shingles.
@@ -24,107 +27,98 @@ _MIN_SAMPLED_SHARE = 0.125
 _SOURCES_TRIED = 3
 
 
-def find_near_copies(shards: Shards, words: np.ndarray, scratch: Path | None) -> pd.DataFrame:
-    """`document`, its `source` and the `shared` part of its shingles, where that is over half.
+def find_near_copies(
+    shards: Shards, words: np.ndarray, passed_over: np.ndarray, scratch: Path | None
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The copies, and `shard`, `start` and `end` of their sentences that are mostly shared.
 
-    `words` is each document's length, and 0 for one that is to be passed over.
+    The copies have `document`, its `source` and the `shared` part of its shingles, which is over
+    half. `words` is each document's length. Those `passed_over` are neither copy nor source.
     """
-    pairs = _propose(shards, words, scratch)
-    pairs = pairs[words[pairs["document"]] >= MIN_WORDS]
-    if pairs.empty:
-        return pairs.assign(shared=0.0)
-    return query(
-        """with asked as (select distinct document, source, key, is_asked from rows),
-                answered as (
-                    select document, source, is_asked,
-                           bool_or(not is_asked) over (partition by source, key) as is_shared
-                    from asked)
-           select document, source, avg(is_shared::int) as shared from answered where is_asked
-           group by document, source having shared > 0.5
-           qualify row_number() over (partition by document order by shared desc, source) = 1
-           order by document""",
-        _paired_shingles(shards, pairs),
-        scratch,
-    )
-
-
-def copied_sentences(shards: Shards, copies: pd.DataFrame, scratch: Path | None) -> pd.DataFrame:
-    """`shard`, `start` and `end` of the sentences whose words lie mostly in shared shingles."""
-    if copies.empty:
-        return pd.DataFrame(columns=["shard", "start", "end"], dtype=np.int64)
-    # Neighbouring shingles come back as one run, which keeps the result small.
-    runs = query(
-        f"""with shared as (
-                select shard, word from rows
-                qualify is_asked and bool_or(not is_asked) over (partition by source, key)),
-            numbered as (
-                select *, word - row_number() over (partition by shard order by word) as run
-                from shared)
-            select shard, min(word) as first, max(word) + {SHINGLE_WORDS} as last
-            from numbered group by shard, run""",
-        _paired_shingles(shards, copies),
-        scratch,
-    )
-    parts = []
-    for shard in shards:
-        own, sentence = runs[runs["shard"] == shard.number], shard.sentence[~shard.is_punct]
-        is_shared = covered(own["first"].to_numpy(), own["last"].to_numpy(), len(sentence))
-        copied = np.flatnonzero(2 * np.bincount(sentence, is_shared) > np.bincount(sentence))
-        start, end = shard.sentence_bounds[copied], shard.sentence_bounds[copied + 1]
-        parts.append(pd.DataFrame({"shard": shard.number, "start": start, "end": end}))
-    return pd.concat(parts)
-
-
-def _propose(shards: Shards, words: np.ndarray, scratch: Path | None) -> pd.DataFrame:
-    """Each sampled shingle votes for the first and for the latest earlier document that has it."""
-
-    def sample(shard: Shard) -> Columns:
-        _, document, key = _shingles(shard)
-        is_sampled = (key % np.uint64(_SAMPLE_ONE_IN) == 0) & (words[document] > 0)
-        return {"document": document[is_sampled], "key": key[is_sampled]}
-
-    return query(
-        f"""with shingles as (select distinct document, key from rows),
-                 sizes as (select document, count(*) as size from shingles group by all),
-                 holders as (
-                     select document, key, min(document) over earlier as first,
-                            lag(document) over earlier as latest
-                     from shingles window earlier as (partition by key order by document)
-                     qualify latest is not null),
-                 votes as (
-                     select document, key, first as source from holders
-                     union select document, key, latest from holders),
-                 seen as (select document, count(*) as n_seen from holders group by all)
-            select document, source
-            from votes join sizes using (document) join seen using (document)
-            where n_seen >= {_MIN_SAMPLED_SHARE} * size group by document, source
-            qualify row_number() over (
-                partition by document order by count(*) desc, source) <= {_SOURCES_TRIED}""",
-        map(sample, shards),
-        scratch,
-    )
-
-
-def _paired_shingles(shards: Shards, pairs: pd.DataFrame) -> Iterator[Columns]:
-    """A source's shingles once, and those of a document (`is_asked`) once for each source."""
-    sources = pairs["source"].unique()
-    roles = pd.concat(
-        [
-            pairs[["document", "source"]].assign(is_asked=True),
-            pd.DataFrame({"document": sources, "source": sources, "is_asked": False}),
+    with tempfile.TemporaryFile(dir=scratch) as file:
+        stored = ShingleFile(file, words)
+        pairs = _propose(shards, stored, passed_over, scratch)
+        pairs = pairs[words[pairs["document"]] >= MIN_WORDS]
+        shared = [
+            np.mean(find_sorted(source, stored.distinct(document)) >= 0)
+            for document, source in _with_sources(pairs, stored)
         ]
+        copies = pairs.assign(shared=np.array(shared, dtype=float)).query("shared > 0.5")
+        best = copies.sort_values("shared", ascending=False, kind="stable")
+        copies = best.drop_duplicates("document").sort_values("source")
+        return copies, _copied_sentences(shards, _shared_runs(copies, stored))
+
+
+def _with_sources(pairs: pd.DataFrame, stored: ShingleFile) -> Iterator[tuple[int, np.ndarray]]:
+    """Each document with its source's shingles. The pairs are sorted by source."""
+    for source, own in groupby(zip(pairs["source"], pairs["document"], strict=True), itemgetter(0)):
+        keys = stored.distinct(source)
+        yield from ((document, keys) for _, document in own)
+
+
+def _shared_runs(copies: pd.DataFrame, stored: ShingleFile) -> np.ndarray:
+    """The first word and the end of each run of shared shingles, counted through the corpus."""
+    runs = [np.empty((0, 2), dtype=np.int64)]
+    for document, source in _with_sources(copies, stored):
+        is_shared = find_sorted(source, stored.in_order(document)) >= 0
+        edges = np.flatnonzero(np.diff(is_shared, prepend=False, append=False)).reshape(-1, 2)
+        runs.append(edges + stored.first_word[document] + [0, SHINGLE_WORDS - 1])
+    return np.sort(np.concatenate(runs), axis=0)
+
+
+def _copied_sentences(shards: Shards, runs: np.ndarray) -> np.ndarray:
+    spans, first_word = [np.empty((0, 3), dtype=np.int64)], 0
+    for shard in shards if len(runs) else ():
+        sentence, bounds = shard.sentence[~shard.is_punct], shard.sentence_bounds
+        own = runs[slice(*np.searchsorted(runs[:, 0], [first_word, first_word + len(sentence)]))]
+        is_shared = covered(*(own - first_word).T, len(sentence))
+        copied = np.flatnonzero(2 * np.bincount(sentence, is_shared) > np.bincount(sentence))
+        number = np.full(len(copied), shard.number)
+        spans.append(np.stack([number, bounds[copied], bounds[copied + 1]], axis=1))
+        first_word += len(sentence)
+    return np.concatenate(spans)
+
+
+def _propose(
+    shards: Shards, stored: ShingleFile, passed_over: np.ndarray, scratch: Path | None
+) -> pd.DataFrame:
+    """Each sampled shingle votes for the first and for the latest earlier document that has it.
+
+    On the way, this fills `stored`.
+    """
+    n_sampled, n_seen = np.zeros((2, len(stored.first_word)), dtype=np.int64)
+
+    def samples() -> Iterator[Columns]:
+        for document, keys in in_threads(shingles, shards):
+            stored.append(keys)
+            rows = np.flatnonzero((keys % np.uint64(_SAMPLE_ONE_IN) == 0) & (keys != NO_SHINGLE))
+            rows = rows[~np.isin(document[rows], passed_over)]
+            yield {"key": keys[rows], "document": document[rows]}
+
+    def votes() -> Iterator[Columns]:
+        for holders, later, ballots in grouped(by_key, samples(), _vote, scratch):
+            np.add.at(n_sampled, holders, 1)
+            np.add.at(n_seen, later, 1)
+            yield ballots
+
+    pairs = query(
+        f"""select document, source from rows group by document, source
+            qualify row_number() over (
+                partition by document order by count(*) desc, source) <= {_SOURCES_TRIED}
+            order by source, document""",
+        votes(),
+        scratch,
     )
-    for shard in shards:
-        word, document, key = _shingles(shard)
-        shingles = pd.DataFrame({"word": word, "document": document, "key": key})
-        rows = shingles.merge(roles, on="document").assign(shard=shard.number)
-        yield {name: rows[name].to_numpy() for name in rows.columns}
+    return pairs[(n_seen >= _MIN_SAMPLED_SHARE * n_sampled)[pairs["document"]]]
 
 
-def _shingles(shard: Shard) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each shingle's place among the shard's words, its document, and its key."""
-    words, document = token_keys(shard)[~shard.is_punct], shard.document[~shard.is_punct]
-    last = document[SHINGLE_WORDS - 1 :]
-    first = np.flatnonzero(document[: len(last)] == last)
-    keys = sum(mix(words[first + place], place) for place in range(SHINGLE_WORDS))
-    return first, document[first], np.asarray(keys)
+def _vote(rows: Columns) -> tuple[np.ndarray, np.ndarray, Columns]:
+    """The documents that hold each shingle, those of them that are not its first, and the votes."""
+    rows = taken(rows, Groups(rows["key"], rows["document"]).first)
+    holders, place = rows["document"], Groups(rows["key"]).places()
+    later, third_on = np.flatnonzero(place), np.flatnonzero(place > 1)
+    ballots = {
+        "document": holders[np.concatenate([later, third_on])],
+        "source": holders[np.concatenate([later - place[later], third_on - 1])],
+    }
+    return holders, holders[later], ballots

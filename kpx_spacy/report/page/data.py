@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kpx_spacy.corpus.budget import in_threads
 from kpx_spacy.corpus.results import Results
+from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.sorting import Columns
 from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES, TITLES
 from kpx_spacy.report.methods import without_folders
 from kpx_spacy.report.page.lines import LineSample, Passages, line_quotas
@@ -25,16 +28,19 @@ def page_data(results: Results) -> dict[str, Any]:
     }
     quotas = line_quotas(frequencies, results.run["corpus"]["words"])
     samples = {name: LineSample(frequencies[name], quotas[name]) for name in frequencies}
-    passages = Passages(corpus.documents)
-    sections = Sections(corpus.documents, results.run["settings"]["dispersion_by"])
+    passages = Passages(corpus)
+    sections = Sections(corpus, results.run["settings"]["dispersion_by"])
     counts = {name: np.zeros((len(tables[name]), len(sections)), dtype=int) for name in samples}
 
-    for shard in corpus:
+    def read(shard: Shard) -> tuple[Shard, dict[str, Columns]]:
+        return shard, {name: _shown_occurrences(results, name, shard) for name in samples}
+
+    for shard, occurrences in in_threads(read, corpus):
         section, chosen = sections.of_tokens(shard), {}
-        for name, sample in samples.items():
-            found = results.occurrences(name, shard.number).query(f"rank <= {MAX_ROWS}")
-            np.add.at(counts[name], (found["rank"] - 1, section[found["start"]]), 1)
-            chosen[name] = sample.choose(found)
+        for name, found in occurrences.items():
+            cells = (found["rank"] - 1) * len(sections) + section[found["start"]]
+            np.add.at(counts[name].reshape(-1), cells, 1)
+            chosen[name] = samples[name].choose(found)
         for name, lines in passages.add(shard, chosen).items():
             samples[name].add(chosen[name]["rank"].to_numpy(), lines)
 
@@ -59,6 +65,12 @@ def page_data(results: Results) -> dict[str, Any]:
         "sections": sections.describe(),
         **passages.describe(),
     }
+
+
+def _shown_occurrences(results: Results, name: str, shard: Shard) -> Columns:
+    found = results.occurrences_by_row(name, shard.number)
+    shown = np.flatnonzero(found["rank"] <= MAX_ROWS)
+    return {column: values.to_numpy()[shown] for column, values in found.items()}
 
 
 def _has(column: pd.Series) -> bool:

@@ -9,6 +9,8 @@ import pandas as pd
 from kpx_spacy.arrays import covered, running_total
 from kpx_spacy.corpus.concordance import context_bounds
 from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.sorting import Columns, Groups, taken
+from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.report.methods import without_folders
 
 CONTEXT_CHARACTERS = 70
@@ -46,11 +48,13 @@ class LineSample:
         self._ranks: list[np.ndarray] = []
         self._lines: list[np.ndarray] = []
 
-    def choose(self, found: pd.DataFrame) -> pd.DataFrame:
-        row = found["rank"].to_numpy() - 1
-        number = self._seen[row] + found.groupby("rank").cumcount().to_numpy()
+    def choose(self, found: Columns) -> pd.DataFrame:
+        """From `Results.occurrences_by_row`."""
+        row = found["rank"].astype(np.int64) - 1
+        number = self._seen[row] + Groups(row).places()
         self._seen += np.bincount(row, minlength=len(self._seen))
-        return found[number * self._quota[row] % self._frequency[row] < self._quota[row]]
+        is_chosen = number * self._quota[row] % self._frequency[row] < self._quota[row]
+        return pd.DataFrame(taken(found, np.flatnonzero(is_chosen)))
 
     def add(self, ranks: np.ndarray, lines: np.ndarray) -> None:
         self._ranks.append(ranks)
@@ -69,8 +73,8 @@ class LineSample:
 class Passages:
     """The stretches of the corpus that some line shows, each within one document."""
 
-    def __init__(self, documents: pd.DataFrame) -> None:
-        self._documents = documents
+    def __init__(self, corpus: StoredCorpus) -> None:
+        self._corpus = corpus
         self._texts: list[str] = []
         self._sources: list[np.ndarray] = []
 
@@ -102,7 +106,7 @@ class Passages:
 
     def describe(self) -> dict[str, Any]:
         numbers, sources = np.unique(np.concatenate(self._sources), return_inverse=True)
-        documents = self._documents.loc[numbers]
+        documents = self._corpus.look_up(numbers)
         return {
             "passages": self._texts,
             "sources": sources.tolist(),

@@ -4,12 +4,10 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.selection import field_value
 from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.report.methods import without_folders
 
 _MOST_SECTIONS = 40
@@ -19,15 +17,13 @@ class Sections:
     """A section is a part (a document, or a value of `field`), or some neighbouring parts if
     there are many. A corpus of one part is cut into stretches of equal length."""
 
-    def __init__(self, documents: pd.DataFrame, field: str | None) -> None:
-        if field is None:
-            part, names = np.arange(len(documents)), documents["id"].to_numpy()
-        else:
-            values = [
-                field_value(Document("", "", meta), field) or "" for meta in documents["meta"]
-            ]
-            part, names = pd.factorize(np.array(values, dtype=object), sort=True)
-        sizes = np.bincount(part, documents["words"]).astype(np.int64)
+    def __init__(self, corpus: StoredCorpus, field: str | None) -> None:
+        part = np.arange(len(corpus.document_words))
+        if field is not None:
+            codes, values = corpus.field_codes(field)
+            in_order, place = np.unique(np.array(values, dtype=object), return_inverse=True)
+            part = place[codes]
+        sizes = np.bincount(part, corpus.document_words).astype(np.int64)
         self._n_words, self._words_seen = int(sizes.sum()), 0
         self._of_document: np.ndarray | None = None
         if np.count_nonzero(sizes) == 1:
@@ -43,10 +39,12 @@ class Sections:
             section = np.unique(place, return_inverse=True)[1]
         self._unit, self._of_document = field or "document", section[part]
         self._unit += ", in groups" if len(sizes) > _MOST_SECTIONS else ""
-        self._ends = [_span(name, name) for name in names[[0, -1]]]
         self._words = np.bincount(section, sizes).astype(np.int64)
         bounds = running_total(np.bincount(section))
-        self._labels = [_span(names[first], names[end - 1]) for first, end in pairwise(bounds)]
+        ends = np.stack([bounds[:-1], bounds[1:] - 1], axis=1).ravel()
+        names = corpus.look_up(ends)["id"].to_numpy() if field is None else in_order[ends]
+        self._ends = [_span(name, name) for name in names[[0, -1]]]
+        self._labels = list(map(_span, names[::2], names[1::2]))
 
     def __len__(self) -> int:
         return len(self._labels)

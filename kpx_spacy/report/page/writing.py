@@ -28,8 +28,8 @@ def write_report(results: Results, path: Path) -> None:
         paragraph=methods.methods_paragraph(run),
         notes=methods.reading_notes(run),
         settings=methods.settings_given(run),
-        n_duplicates=len(results.duplicates),
-        duplicates=results.duplicates.head(_DUPLICATES_SHOWN).to_dict("records"),
+        n_duplicates=len(results.corpus.duplicates.copies),
+        duplicates=results.first_duplicates(_DUPLICATES_SHOWN).to_dict("records"),
         # Only this very script and style may run, and nothing may be fetched.
         policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",

@@ -2,13 +2,12 @@ from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kpx_spacy.corpus.hashing import hash_spans, hash_strings
-from kpx_spacy.corpus.keyphrases.reference import find_matches
+from kpx_spacy.corpus.keyphrases.reference import count_matches
 from kpx_spacy.corpus.shard import Shard
 
 SENTENCES = st.lists(st.lists(st.sampled_from("abAB"), min_size=1, max_size=6), min_size=1)
@@ -33,8 +32,12 @@ def test_matches_are_the_occurrences_inside_sentences(corpus, background):
     ]
     lexicon = SimpleNamespace(word=lambda form, is_initial: form.lower())
     shard = Shard(0, pa.Table.from_pylist(tokens), 0, lexicon)
-    wanted = list(ngrams(corpus))
-    ends = np.cumsum([0, *map(len, wanted)])
-    keys = hash_spans(hash_strings(list("".join(wanted))), ends[:-1], ends[1:])
-    found = Counter(wanted[n] for n in find_matches(shard, pd.Index(keys), False)["type"])
+    texts = list(ngrams(corpus))
+    ends = np.cumsum([0, *map(len, texts)])
+    keys = hash_spans(hash_strings(list("".join(texts))), ends[:-1], ends[1:])
+    lengths = np.diff(ends)
+    wanted = [texts[n] for n in np.lexsort([keys, lengths])]
+    by_length = [np.sort(keys[lengths == length]) for length in np.unique(lengths)]
+    rows = count_matches(shard, by_length, by_lemma=False)
+    found = {wanted[number]: n for number, n in zip(rows["key"], rows["n"], strict=True)}
     assert found == {text: n for text, n in ngrams(background).items() if text in wanted}

@@ -1,0 +1,68 @@
+"""Time and memory of a count-based `kpx rank`, from small corpora to large ones.
+
+python -m benchmarks.scale [--millions 1 10 100] [--work DIR] [OPTIONS OF kpx rank]
+
+The text is generated. Memory is the peak of the resident sizes of all the run's processes together.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.zipf_text import write_articles
+from kpx_spacy.corpus.store import read_manifest
+
+_COUNT_BASED = ["--lang=en", "--phraseness=count-npmi", "--keyness=tf-idf", "--top=0"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--millions", type=float, nargs="+", default=[1, 10])
+    parser.add_argument("--work", type=Path, help="keeps the corpora and results; time a new one")
+    args, options = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = args.work or Path(scratch)
+        work.mkdir(parents=True, exist_ok=True)
+        for millions in args.millions:
+            corpus, out = work / f"{millions:g}.jsonl", work / f"{millions:g}"
+            if not corpus.exists():
+                write_articles(corpus, int(millions * 1e6))
+            command = ["rank", str(corpus), "--out", str(out), *_COUNT_BASED, *options]
+            seconds, cpu, peak = measure([sys.executable, "-m", "kpx_spacy", *command])
+            lists = read_manifest(out)["run"]["lists"]
+            rows = ", ".join(f"{method['rows']:,} {name}" for name, method in lists.items())
+            print(
+                f"{millions:g} million words: {seconds:.0f} s, {cpu:.0f} CPU s "
+                f"({cpu / millions:.1f} a million), {peak / 1e9:.2f} GB. {rows}",
+                flush=True,
+            )
+
+
+def measure(command: list[str]) -> tuple[float, float, int]:
+    """A command's seconds, CPU seconds and peak bytes, with those of its child processes."""
+    start, peak, cpu = time.perf_counter(), 0, {}
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as run:
+        while not (ended := os.wait4(run.pid, os.WNOHANG))[0]:
+            with suppress(psutil.Error):
+                tree = [run, *run.children(recursive=True)]
+                peak = max(peak, sum(process.memory_info().rss for process in tree))
+                cpu |= {process.pid: sum(process.cpu_times()[:2]) for process in tree}
+            time.sleep(0.2)
+    _, status, usage = ended
+    if status:
+        sys.exit("The run failed.")
+    # The kernel knows the peak of the largest process exactly, which samples may miss.
+    exact_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    cpu_seconds = max(usage.ru_utime + usage.ru_stime, sum(cpu.values()))
+    return time.perf_counter() - start, cpu_seconds, max(peak, exact_peak)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""How a run shares out its memory, and the threads that it can afford."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from typing import TypeVar
+
+import pyarrow as pa
+
+from kpx_spacy.corpus.settings import PROCESS_BYTES, RankSettings
+from kpx_spacy.errors import KpxError
+
+# Of what the libraries leave, this much is for the rows in hand. Tables of types get the rest.
+_WORKING_SHARE = 0.4
+_THREAD_BYTES = 300_000_000
+_BYTES_PER_ROW = 250
+_LEAST_ROWS, _MOST_ROWS = 250_000, 2_000_000
+_LEAST_DATABASE_BYTES = 200_000_000
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The bytes that the process may hold, and a folder for what does not fit."""
+
+    memory: int = RankSettings().memory_bytes
+    scratch: Path | None = None
+
+    @property
+    def threads(self) -> int:
+        """Arrow's count of the cores heeds the process's affinity and `OMP_NUM_THREADS`."""
+        return max(1, min(pa.cpu_count(), self._working // _THREAD_BYTES))
+
+    @property
+    def rows(self) -> int:
+        """How many rows a thread groups at once."""
+        return min(max(self._working // self.threads // _BYTES_PER_ROW, _LEAST_ROWS), _MOST_ROWS)
+
+    @property
+    def database_bytes(self) -> int:
+        """DuckDB uses a good deal more than its limit, which covers only its buffers."""
+        return max(self._working // 2, _LEAST_DATABASE_BYTES)
+
+    def check_room(self, n_bytes: int, what: str, remedy: str) -> None:
+        """Refuse tables that cannot be kept on disk, and do not fit."""
+        needed = PROCESS_BYTES + n_bytes / (1 - _WORKING_SHARE)
+        if needed > self.memory:
+            raise KpxError(
+                f"{what} need at least {ceil(needed / 1e8) / 10:g}GB of memory, and the budget is "
+                f"{self.memory / 1e9:.3g}GB. Raise --memory, or {remedy}. The tokens are stored, "
+                "so the next run starts from them."
+            )
+
+    @property
+    def _working(self) -> int:
+        return int(_WORKING_SHARE * (self.memory - PROCESS_BYTES))
+
+
+_current: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
+def current_budget() -> Budget:
+    return _current.get() or Budget()
+
+
+@contextmanager
+def within(budget: Budget) -> Iterator[None]:
+    token = _current.set(budget)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on as many cores as the budget allows, and never far ahead of its reader."""
+    if (threads := current_budget().threads) == 1:
+        yield from map(work, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            pending.append(pool.submit(copy_context().run, work, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:
+    deque(in_threads(work, items), maxlen=0)
