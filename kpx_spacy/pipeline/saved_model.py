@@ -41,15 +41,18 @@ class ModelSlot:
         return {**vars(self), "_engine": None}
 
     def to_disk(self, folder: Path) -> None:
-        from kpx_spacy.mlm.loading import load_encoder, load_tokenizer
-
         if folder.is_dir() and folder.resolve() == Path(self.source).resolve():
             return
         with written_whole(folder) as draft:
-            model, has_head = load_encoder(self.source)
-            (model if has_head else model.base_model).save_pretrained(draft)
-            load_tokenizer(self.source).save_pretrained(draft)
+            self.save_parts(draft)
             shutil.rmtree(folder, ignore_errors=True)
+
+    def save_parts(self, folder: Path) -> None:
+        from kpx_spacy.mlm.loading import load_encoder, load_tokenizer
+
+        model, has_head = load_encoder(self.source)
+        (model if has_head else model.base_model).save_pretrained(folder)
+        load_tokenizer(self.source).save_pretrained(folder)
 
     def from_disk(self, folder: Path) -> None:
         self.source, self._engine = str(folder.resolve()), None
