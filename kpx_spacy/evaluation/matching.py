@@ -9,25 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kpx_spacy.errors import KpxError, check_choice
+from kpx_spacy.keyphrases.variants import SNOWBALL_LANGUAGES
 
 MATCHES = ("exact", "stemmed", "partial")
-
-_SNOWBALL_LANGUAGES = {
-    "ar": "arabic",
-    "da": "danish",
-    "de": "german",
-    "es": "spanish",
-    "fi": "finnish",
-    "fr": "french",
-    "hu": "hungarian",
-    "it": "italian",
-    "nb": "norwegian",
-    "nl": "dutch",
-    "pt": "portuguese",
-    "ro": "romanian",
-    "ru": "russian",
-    "sv": "swedish",
-}
 
 Key = tuple[str, ...]
 
@@ -72,12 +56,12 @@ def _stemmer(lang: str | None) -> Callable[[str], str]:
 
     if lang == "en":
         return stem.PorterStemmer().stem  # The one that published keyphrase scores use.
-    if lang not in _SNOWBALL_LANGUAGES:
+    if lang not in SNOWBALL_LANGUAGES:
         raise KpxError(
             f"There is no stemmer for the language {lang!r}. Match exactly, or name one of: "
-            f"{', '.join(sorted(['en', *_SNOWBALL_LANGUAGES]))}."
+            f"{', '.join(sorted(['en', *SNOWBALL_LANGUAGES]))}."
         )
-    return stem.SnowballStemmer(_SNOWBALL_LANGUAGES[lang]).stem
+    return stem.SnowballStemmer(SNOWBALL_LANGUAGES[lang]).stem
 
 
 def _stretches(key: Key, longest: int) -> Iterator[Key]:

@@ -12,19 +12,25 @@ from kpx_spacy.errors import KpxError
 from kpx_spacy.evaluation.matching import Matcher
 
 DEFAULT_CUTS = (10, 50, 100, 200)
+CUT_HEADER = f"{'k':>7} {'precision':>10} {'recall':>7} {'F1':>7}"
 
 
 class Cut(NamedTuple):
-    """The scores of the first `k` phrases. Places that a short list leaves empty are misses."""
+    """The scores of the first `k` phrases."""
 
     k: int
     precision: float
     recall: float
     f1: float
 
+    def as_row(self) -> str:
+        return f"{self.k:>7} {self.precision:>10.4f} {self.recall:>7.4f} {self.f1:>7.4f}"
+
 
 @dataclass(frozen=True)
 class RankingScores:
+    """Places that a short list leaves empty are misses."""
+
     n_ranked: int
     n_gold: int
     n_found: int
@@ -39,15 +45,12 @@ class RankingScores:
         return json.dumps(asdict(self) | {"cuts": cuts, "best": self.best._asdict()}, indent=2)
 
     def as_table(self) -> str:
-        def row(cut: Cut) -> str:
-            return f"{cut.k:>7} {cut.precision:>10.4f} {cut.recall:>7.4f} {cut.f1:>7.4f}"
-
         return "\n".join(
             [
                 f"{self.n_ranked:,} ranked phrases find {self.n_found:,} of {self.n_gold:,}.",
-                f"{'k':>7} {'precision':>10} {'recall':>7} {'F1':>7}",
-                *map(row, self.cuts.values()),
-                f"{row(self.best)}  best F1",
+                CUT_HEADER,
+                *map(Cut.as_row, self.cuts.values()),
+                f"{self.best.as_row()}  best F1",
                 f"R-precision: {self.r_precision:.4f}",
                 f"Average precision: {self.average_precision:.4f} "
                 f"({self.average_precision_of_found:.4f} over the phrases found)",
@@ -76,7 +79,6 @@ def evaluate_ranking(
         return Cut(k, n_hits / k, n_hits / n_gold, 2 * n_hits / (k + n_gold))
 
     ranks = np.flatnonzero(is_hit) + 1
-    summed_precision = float((found[ranks] / ranks).sum())
     return RankingScores(
         n_ranked=len(is_hit),
         n_gold=n_gold,
@@ -84,6 +86,12 @@ def evaluate_ranking(
         cuts={k: cut(k) for k in ks},
         best=max(map(cut, ranks.tolist() or [1]), key=lambda scores: scores.f1),
         r_precision=cut(n_gold).precision,
-        average_precision=summed_precision / n_gold,
-        average_precision_of_found=summed_precision / max(len(ranks), 1),
+        average_precision=summed_precision(is_hit) / n_gold,
+        average_precision_of_found=summed_precision(is_hit) / max(len(ranks), 1),
     )
+
+
+def summed_precision(is_hit: np.ndarray) -> float:
+    """The sum of the precision at each hit."""
+    ranks = np.flatnonzero(is_hit) + 1
+    return float((np.arange(1, len(ranks) + 1) / ranks).sum())

@@ -1,0 +1,97 @@
+"""Each document's predicted and gold keyphrases, from files."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from kpx_spacy.corpus.readers.files import FileFinder
+from kpx_spacy.corpus.readers.log import ReadingLog
+from kpx_spacy.corpus.readers.reader import UNREADABLE, CorpusReader
+from kpx_spacy.corpus.readers.records import as_text
+from kpx_spacy.corpus.readers.source import BrokenFile, ReadingOptions
+from kpx_spacy.errors import KpxError
+from kpx_spacy.wording import counted
+
+Listed = list[tuple[str, list[str]]]
+"""Each document's id and phrases."""
+
+
+def holds_documents(result: Path | str) -> bool:
+    """Whether a result is JSON Lines rather than a table, whatever its name."""
+    return next((line for _, line in _lines(result)), "").lstrip().startswith("{")
+
+
+def read_predictions(path: Path | str) -> Listed:
+    """What `kpx annotate` wrote, or records whose `keyphrases` are plain strings."""
+    documents = []
+    for number, line in _lines(path):
+        try:
+            record = json.loads(line)
+            match record["keyphrases"]:
+                case [*entries]:
+                    phrases = [e if isinstance(e, str) else as_text(e["text"]) for e in entries]
+                case _:
+                    raise TypeError
+        except (ValueError, KeyError, TypeError):
+            raise KpxError(
+                f'{path}, line {number}: expected a JSON record with a list "keyphrases", as '
+                "`kpx annotate` writes."
+            ) from None
+        documents.append((as_text(record.get("id")).strip(), phrases))
+    return documents
+
+
+def read_gold(path: Path | str, column: str, encoding: str | None = None) -> Listed:
+    """From records or rows. The phrases are a list, or are parted by semicolons or line ends."""
+    # The reader joins a list by blank lines, and gives the ids that `kpx annotate` gave.
+    reader = CorpusReader(path, text_column=column, encoding=encoding, keep_asides=True)
+    return [(document.id, _phrases(str(document.content))) for document in reader]
+
+
+def pair_up(predictions: Listed, gold: Listed) -> tuple[list[list[str]], list[list[str]]]:
+    """Both sides' phrases in one order: by id, or as they stand if a side has no ids of its own."""
+    if not (_has_ids(predictions) and _has_ids(gold)):
+        if len(predictions) != len(gold):
+            raise KpxError(
+                f"The result has {counted(len(predictions), 'document')} and the gold file "
+                f"{len(gold):,}. Give both the same documents, in one order or with ids."
+            )
+        return [phrases for _, phrases in predictions], [phrases for _, phrases in gold]
+    predicted, wanted = _by_id(predictions, "result"), _by_id(gold, "gold file")
+    if unpaired := sorted(predicted.keys() ^ wanted.keys()):
+        raise KpxError(
+            f"Only one of the files has the document {unpaired[0]!r} ({len(unpaired):,} such in "
+            "all). Give both the same documents."
+        )
+    return [predicted[name] for name in wanted], list(wanted.values())
+
+
+def _has_ids(documents: Listed) -> bool:
+    """The reader numbers records that have none, as in "texts.jsonl#1"."""
+    return any(name and not name.endswith(f"#{n}") for n, (name, _) in enumerate(documents, 1))
+
+
+def _by_id(documents: Listed, side: str) -> dict[str, list[str]]:
+    [(name, count)] = Counter(name for name, _ in documents).most_common(1)
+    if count > 1:
+        raise KpxError(f"The {side} has {count} documents with the id {name!r}. Make ids unique.")
+    return dict(documents)
+
+
+def _phrases(cell: str) -> list[str]:
+    # A spreadsheet that pandas wrote holds a list as Python prints it.
+    if re.fullmatch(r"""\[\s*(['"].*['"]\s*)?\]""", cell.strip(), re.DOTALL):
+        return [phrase for _, phrase in re.findall(r"""(['"])(.*?)\1\s*[,\]]""", cell)]
+    return cell.split("\n\n") if "\n\n" in cell else re.split(r"[;|\r\n]", cell)
+
+
+def _lines(path: Path | str) -> Iterator[tuple[int, str]]:
+    try:
+        for source in FileFinder(ReadingOptions(), ReadingLog()).find([Path(path)]):
+            if source.found_in_folder:
+                raise BrokenFile("not a single file; give the list or the annotated documents")
+            yield from (entry for entry in source.decoded_lines() if entry[1].strip())
+    except (BrokenFile, *UNREADABLE) as error:
+        raise KpxError(f"{path}: {error}.") from None

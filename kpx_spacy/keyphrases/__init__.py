@@ -1,0 +1,1 @@
+"""The keyphrases of single documents: candidates, their representations, and ranking methods."""

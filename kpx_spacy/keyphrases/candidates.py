@@ -1,0 +1,127 @@
+"""The phrases of a document that a method chooses from."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from kpx_spacy.arrays import concatenated_ranges
+from kpx_spacy.keyphrases.text import Text
+from kpx_spacy.keyphrases.variants import common_form, phrase_key
+from kpx_spacy.keyphrases.word_classes import MODIFIER, NOUN
+from kpx_spacy.writing_systems import LANGUAGES_WITHOUT_SPACES
+
+# Over the letters of `word_classes`. The bounds keep the search linear.
+_ENGLISH = re.compile("[AN]{0,20}N")
+_MODIFIERS_FIRST = re.compile("A{0,20}N+")
+_MODIFIERS_AFTER = re.compile("A?N+A*(?:LN+A*)?")
+_PATTERNS = {"en": _ENGLISH} | dict.fromkeys(
+    ["ar", "ca", "es", "fa", "fr", "gl", "he", "id", "it", "ms", "pl", "pt", "ro", "th", "vi"],
+    _MODIFIERS_AFTER,
+)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A text's distinct phrases in order of first appearance, and their occurrences in order."""
+
+    text: Text
+    classes: str
+    phrases: list[str]  # each in its most frequent spelling
+    # For each occurrence:
+    phrase: np.ndarray  # into `phrases`
+    first: np.ndarray  # its first word
+    end: np.ndarray  # the word after its last
+
+    def __len__(self) -> int:
+        return len(self.phrases)
+
+    @classmethod
+    def find(
+        cls, text: Text, classes: str, max_words: int, is_excluded: Callable[[str], bool]
+    ) -> Self:
+        """The longest runs of nouns and their modifiers. Variants of a phrase are one candidate."""
+        numbers: dict[str, int] = {}
+        spellings: list[Counter[str]] = []
+        occurrences = []
+        for first, end in _runs(text, classes, max_words):
+            if is_excluded(spelling := text.stretch(first, end)):
+                continue
+            number = numbers.setdefault(phrase_key(spelling, text.lang), len(numbers))
+            if number == len(spellings):
+                spellings.append(Counter())
+            # Of spellings that are equally frequent, one within a sentence has the true case.
+            spellings[number][spelling] += 1000 - int(text.starts_sentence[first])
+            occurrences.append((number, first, end))
+        phrases = [counts.most_common(1)[0][0] for counts in spellings]
+        return cls(text, classes, phrases, *np.array(occurrences, dtype=np.int64).reshape(-1, 3).T)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.phrase)
+
+    @cached_property
+    def first_occurrence(self) -> np.ndarray:
+        """For each phrase, the number of its first occurrence."""
+        return np.unique(self.phrase, return_index=True)[1]
+
+    @cached_property
+    def word_types(self) -> np.ndarray:
+        """For each word, a number that it shares with its variants."""
+        numbers: dict[str, int] = {}
+        forms = map(common_form(self.text.lang), self.text.words)
+        return np.array([numbers.setdefault(form, len(numbers)) for form in forms])
+
+    @cached_property
+    def content_words(self) -> np.ndarray:
+        """The places of the nouns and modifiers."""
+        return np.flatnonzero([kind in (NOUN, MODIFIER) for kind in self.classes])
+
+    @property
+    def title_end(self) -> int:
+        """The end of the first sentence that has a candidate."""
+        return next(bound for bound in self.text.sentence_bounds if bound > self.first[0])
+
+    def over_words(self, values: np.ndarray, join: np.ufunc = np.add) -> np.ndarray:
+        """From a value or a row for each word to one for each occurrence."""
+        words, _ = concatenated_ranges(self.first, self.end)
+        lengths = self.end - self.first
+        return join.reduceat(values[words], np.cumsum(lengths) - lengths)
+
+    def over_occurrences(self, values: np.ndarray, join: np.ufunc = np.add) -> np.ndarray:
+        """From a value or a row for each occurrence to one for each phrase."""
+        order = np.argsort(self.phrase, kind="stable")
+        return join.reduceat(values[order], np.cumsum(self.counts) - self.counts)
+
+    def type_sums(self, values: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """From a value or a row for each word to the sum for each type, over these places."""
+        sums = np.zeros((self.word_types.max() + 1, *values.shape[1:]), dtype=values.dtype)
+        np.add.at(sums, self.word_types[words], values[words])
+        return sums
+
+    def phrase_sums(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each word type to the sum over each phrase's words."""
+        return self.over_words(values[self.word_types])[self.first_occurrence]
+
+
+def _runs(text: Text, classes: str, max_words: int) -> Iterator[tuple[int, int]]:
+    pattern, words = _PATTERNS.get(text.lang, _MODIFIERS_FIRST), text.words
+    bounds = set(text.sentence_bounds)
+    if text.lang in LANGUAGES_WITHOUT_SPACES:
+        max_words *= 2 if all(len(word) == 1 for word in words if not word.isascii()) else 1
+    else:
+        bounds.update(place for place in range(1, len(words)) if words[place] == words[place - 1])
+    for start, stop in pairwise(sorted(bounds)):
+        for run in pattern.finditer(classes, start, stop):
+            if len(run[0]) <= max_words:
+                yield run.span()
+                continue
+            # Cut from the end, where most languages have a phrase's head.
+            for end in reversed(range(run.end(), run.start(), -max_words)):
+                parts = pattern.finditer(classes, max(end - max_words, run.start()), end)
+                yield from (part.span() for part in parts)

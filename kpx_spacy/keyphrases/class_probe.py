@@ -1,0 +1,85 @@
+"""Word classes without a tagger: a ridge regression on an early layer of the encoder.
+
+It is fitted when first needed, on the sentences in `examples.txt`. So it suits any encoder, and a
+multilingual one carries it over to languages that have no examples.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib import resources
+
+import numpy as np
+
+from kpx_spacy.keyphrases.text import Text
+from kpx_spacy.keyphrases.word_classes import MODIFIER, NOUN, OTHER, corrected
+from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.mlm.engine import Engine
+from kpx_spacy.mlm.states import piece_states, word_means
+from kpx_spacy.writing_systems import LANGUAGES_WITHOUT_SPACES, has_letter
+
+_LAYER = 3
+_MARKS = {"*": NOUN, "+": MODIFIER, "": OTHER}
+# A doubtful word had better end a phrase than be lost from its end.
+_LEANING_TO_NOUNS = 0.1
+# Below this share of right answers on unseen words, stop words alone bound the candidates.
+_MIN_ACCURACY = 0.7
+
+
+class ClassProbe:
+    def __init__(self, engine: Engine, lang: str) -> None:
+        sentences, classes = zip(*_examples(lang), strict=True)
+        words = np.array([word for sentence in sentences for word in sentence.words])
+        # Each word once, so that "the" does not outweigh the words that are hard to tell.
+        _, kept = np.unique(words, return_index=True)
+        kept = kept[[has_letter(word) for word in words[kept]]]
+        states = _states(engine, sentences)[0][kept].astype(np.float64)
+        targets = np.array(list("".join(classes)))[kept, None] == list(_MARKS.values())
+
+        mean, spread = states.mean(axis=0), states.std(axis=0) + 1e-9
+        inputs, prior = (states - mean) / spread, targets.mean(axis=0)
+        width = inputs.shape[1]
+        solved = np.linalg.solve(inputs.T @ inputs + width * np.eye(width), inputs.T)
+        self._weights = solved @ (targets - prior) / spread[:, None]
+        self._bias = prior - mean @ self._weights
+
+        leverage = np.einsum("ij,ji->i", inputs, solved)[:, None]
+        left_out = targets - (targets - states @ self._weights - self._bias) / (1 - leverage)
+        self.accuracy = float(np.mean(left_out.argmax(axis=1) == targets.argmax(axis=1)))
+
+    def classes(self, texts: Sequence[Text], engine: Engine) -> Iterator[str]:
+        if self.accuracy < _MIN_ACCURACY:
+            yield from (corrected(text, [NOUN] * len(text)) for text in texts)
+            return
+        states, shares_piece = _states(engine, [s for text in texts for s in text.sentences()])
+        noun, modifier, other = (states @ self._weights.astype(np.float32) + self._bias).T
+        is_noun = noun + _LEANING_TO_NOUNS > modifier
+        classes = np.select([other > 0.5, is_noun], [OTHER, NOUN], MODIFIER).tolist()
+        start = 0
+        for text in texts:
+            own = slice(start, start := start + len(text))
+            if text.lang in LANGUAGES_WITHOUT_SPACES:
+                # A character that is a stop word alone is none within a longer word.
+                text = replace(text, is_stop=text.is_stop & ~shares_piece[own])
+            yield corrected(text, classes[own])
+
+
+def _states(engine: Engine, sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's state, and whether it has a piece in common with a neighbour."""
+    alignment = engine.aligner.align(sentences)
+    states = piece_states(engine, alignment, [min(_LAYER, engine.n_layers)])
+    shares = np.pad(alignment.word_end[:-1] > alignment.word_start[1:], 1)
+    return word_means(states[:, 0], alignment), shares[:-1] | shares[1:]
+
+
+def _examples(lang: str) -> Iterator[tuple[Sentence, str]]:
+    """English learns from English alone, which is all that its encoders know."""
+    lines = (resources.files(str(__package__)) / "examples.txt").read_text("utf-8").splitlines()
+    section = ""
+    for line in lines:
+        if line.startswith("["):
+            section = line.strip("[]")
+        elif section and (lang != "en" or section == "en"):
+            marks, words, gaps = zip(*re.findall(r"([*+]?)(\w+|\S)( ?)", line), strict=True)
+            spaces = [bool(gap) and section not in LANGUAGES_WITHOUT_SPACES for gap in gaps]
+            yield Sentence(words, spaces), "".join(_MARKS[mark] for mark in marks)
