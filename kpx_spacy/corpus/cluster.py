@@ -43,8 +43,8 @@ def connect(address: str) -> Iterator["Cluster"]:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, OverflowError) as error:
         raise KpxError(
-            f"No Ray cluster answers at {address} ({error}). Start one with `ray start --head`, "
-            "and give the address that it prints."
+            f"Cannot join a Ray cluster at {address}. Start one with `ray start --head`, and give "
+            f"the address that it prints. ({error})"
         ) from None
     try:
         yield Cluster()

@@ -41,7 +41,7 @@ def progress_bar(label: str, total: int | None, unit: str) -> Iterator[Callable[
     def show(n: float) -> None:
         elapsed = time.monotonic() - start
         log.info(
-            "%s", tqdm.format_meter(n, total, elapsed, None, label, True, unit, bar_format=layout)
+            "%s", tqdm.format_meter(n, total, elapsed, None, label, False, unit, bar_format=layout)
         )
 
     def advance(amount: float) -> None:

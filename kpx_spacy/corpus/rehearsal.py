@@ -112,7 +112,7 @@ class RehearsingProber(CorpusProber):
             )
         start = time.perf_counter()
         warm_up = list(self.devices.score(self.engine, [(0, slices[0])] * size))
-        loading = time.perf_counter() - start - max(scored.seconds for _, scored in warm_up)
+        loading = max(time.perf_counter() - start - max(done.seconds for _, done in warm_up), 0)
         deadline = time.perf_counter() + _TIMING_SECONDS
         tasks = ((task.pieces().sum(), task) for task in islice(cycle(slices), len(slices) * size))
         in_time = takewhile(lambda _: time.perf_counter() < deadline, tasks)

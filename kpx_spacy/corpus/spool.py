@@ -24,7 +24,7 @@ class Spool:
 
     def replay(self, vocab: Vocab) -> Iterator[Document]:
         with self._path.open("rb") as file:
-            for name, saved, meta in srsly.msgpack.Unpacker(file, max_buffer_size=0):
+            for name, saved, meta in srsly.msgpack.Unpacker(file, raw=False, max_buffer_size=0):
                 content = saved if isinstance(saved, str) else Doc(vocab).from_bytes(saved)
                 yield Document(name, content, meta)
 
