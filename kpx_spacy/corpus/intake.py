@@ -65,7 +65,7 @@ def take_in(
     if shares_source and not chosen:
         documents = (document for document in documents if not chosen_background.matches(document))
     nlp, documents = load_language(settings.lang, pipeline, documents)
-    spread = cluster.map if cluster else _on_own_cores(nlp, settings)
+    spread = cluster.map if cluster else _on_own_cores(settings, bool(nlp.pipeline))
     files, background_files = write_shards(documents, nlp, store.folder, spread), []
     if shares_source or background is not None:
         source = corpus if background is None else background
@@ -93,8 +93,9 @@ def take_in(
     return Job(settings, store, foreground, frequency_list or others_stored, name, notes, cluster)
 
 
-def _on_own_cores(nlp: Language, settings: RankSettings) -> Spread:
-    each = _TRAINED_WORKER_BYTES if nlp.pipeline else PROCESS_BYTES
+def _on_own_cores(settings: RankSettings, is_trained: bool = False) -> Spread:
+    """A worker's share of the memory holds a process that tokenises and one that parses."""
+    each = _TRAINED_WORKER_BYTES if is_trained else PROCESS_BYTES
     return partial(on_cores, at_most=(settings.memory_bytes - PROCESS_BYTES) // each)
 
 
@@ -123,6 +124,7 @@ def read_documents(
             text_column=settings.text_column,
             skip_bad=settings.skip_bad,
             encoding=settings.encoding,
+            spread=_on_own_cores(settings),
         )
         yield from reader
         notes += reader.log.lines()

@@ -12,6 +12,8 @@ def detect_encoding(head: bytes, *, may_declare: bool = False) -> str | None:
     if len(head) == SAMPLE_BYTES:
         head = _whole_characters(head)
     declared = charset_normalizer.utils.any_specified_encoding(head) if may_declare else None
+    if declared in (None, "utf_8") and b"\0" not in head and _is_utf_8(head):
+        return "utf_8"  # Detection takes longer than reading a short file.
     # As in browsers, a page that declares Latin-1 means its superset.
     extra = [declared] if declared and declared not in ("latin_1", "ascii") else []
     match = charset_normalizer.from_bytes(
@@ -20,6 +22,10 @@ def detect_encoding(head: bytes, *, may_declare: bool = False) -> str | None:
     if match is None or str(match).count("\0") > len(head) / 10:  # valid, but not text
         return None
     return match.encoding
+
+
+def _is_utf_8(head: bytes) -> bool:
+    return head.isascii() or len(head.decode(errors="ignore").encode()) == len(head)
 
 
 def _whole_characters(head: bytes) -> bytes:

@@ -31,6 +31,10 @@ def read_source(source: Source) -> Iterator[Document]:
     return importlib.import_module(f"{__package__}.{_module_for(source)}").read(source)
 
 
+def is_markup(source: Source) -> bool:
+    return _MODULES.get(source.suffix) in ("markdown", "html", "docx", "tei")
+
+
 def _module_for(source: Source) -> str:
     if source.found_in_folder and _ABOUT_THE_CORPUS.fullmatch(PurePosixPath(source.name).name):
         raise NotCorpus("a note about the corpus")

@@ -10,7 +10,7 @@ from kpx_spacy.corpus.readers.files import FileFinder
 from kpx_spacy.corpus.readers.frequency_layout import Layout, find_layout, stated_size
 from kpx_spacy.corpus.readers.log import ReadingLog
 from kpx_spacy.corpus.readers.numbers import is_number, parse_count, parse_decimal
-from kpx_spacy.corpus.readers.reader import UNREADABLE, PathLike
+from kpx_spacy.corpus.readers.reader import PathLike
 from kpx_spacy.corpus.readers.rows import (
     SPREADSHEET_SUFFIXES,
     Row,
@@ -19,7 +19,7 @@ from kpx_spacy.corpus.readers.rows import (
     sheets,
 )
 from kpx_spacy.corpus.readers.sampling import take_sample
-from kpx_spacy.corpus.readers.source import BrokenFile, ReadingOptions, Source
+from kpx_spacy.corpus.readers.source import UNREADABLE, BrokenFile, ReadingOptions, Source
 from kpx_spacy.errors import KpxError
 
 _SUFFIXES = ("", ".txt", ".csv", ".tsv", ".tab", ".freq", ".lst", ".num", *SPREADSHEET_SUFFIXES)

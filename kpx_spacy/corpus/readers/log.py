@@ -38,6 +38,12 @@ class ReadingLog:
     # What the reader decided for the user, with the number of files that it holds for.
     choices: Counter[str] = field(default_factory=Counter)
 
+    def add(self, other: "ReadingLog") -> None:
+        self.skipped += other.skipped
+        self.passed_over += other.passed_over
+        self.left_out.update(other.left_out)
+        self.choices.update(other.choices)
+
     def lines(self, limit: int | None = 20) -> list[str]:
         """The account in words, with at most `limit` entries in each list."""
         lines = [f"{choice} ({counted(n, 'file')})." for choice, n in self.choices.items()]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from kpx_spacy.corpus.readers.files import FileFinder
 from kpx_spacy.corpus.readers.log import ReadingLog
-from kpx_spacy.corpus.readers.reader import UNREADABLE
 from kpx_spacy.corpus.readers.rows import (
     SPREADSHEET_SUFFIXES,
     Row,
@@ -13,7 +12,13 @@ from kpx_spacy.corpus.readers.rows import (
     delimited_rows,
     sheets,
 )
-from kpx_spacy.corpus.readers.source import BrokenFile, NotCorpus, ReadingOptions, Source
+from kpx_spacy.corpus.readers.source import (
+    UNREADABLE,
+    BrokenFile,
+    NotCorpus,
+    ReadingOptions,
+    Source,
+)
 from kpx_spacy.errors import KpxError
 
 _HEADERS = {"phrase", "keyphrase", "key phrase", "keyword", "term", "idiom", "expression", "mwe"}

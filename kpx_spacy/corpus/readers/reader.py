@@ -1,14 +1,11 @@
 """The corpus reader that every command shares."""
 
 import io
-import lzma
 import os
 import sys
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from kpx_spacy.corpus.documents import Document
@@ -17,19 +14,21 @@ from kpx_spacy.corpus.readers.files import FileFinder
 from kpx_spacy.corpus.readers.formats import read_source
 from kpx_spacy.corpus.readers.headings import set_off_headings
 from kpx_spacy.corpus.readers.log import ReadingLog
+from kpx_spacy.corpus.readers.parsing_ahead import read_all
 from kpx_spacy.corpus.readers.source import (
     MAX_RECORD_SIZE,
     TOO_DEEP,
+    UNREADABLE,
     BrokenFile,
     NotCorpus,
     ReadingOptions,
     Source,
     check_size,
 )
+from kpx_spacy.corpus.workers import Spread, here
 from kpx_spacy.errors import KpxError
 
 STANDARD_INPUT = Path("-")
-UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 PathLike = str | os.PathLike[str]
 
@@ -43,6 +42,7 @@ class CorpusReader:
     encoding: The encoding of every text file, instead of detecting each one's.
     keep_asides: Yield text as it is given, so that offsets point into it: asides such as
         "[Applause]", line ends and empty documents stay.
+    spread: Where the markup files of a folder are parsed.
     """
 
     def __init__(
@@ -53,25 +53,21 @@ class CorpusReader:
         skip_bad: bool = False,
         encoding: str | None = None,
         keep_asides: bool = False,
+        spread: Spread = here,
     ) -> None:
         paths = [path] if isinstance(path, str | os.PathLike) else path
         self.paths = list(dict.fromkeys(map(Path, paths)))
         self.log = ReadingLog()
         self._options = ReadingOptions(text_column, skip_bad, encoding)
-        self._keep_asides = keep_asides
+        self._keep_asides, self._spread = keep_asides, spread
 
     def __iter__(self) -> Iterator[Document]:
         self.log = log = ReadingLog()
         is_empty = True
-        for source in self._sources(log):
-            for document in _read(source):
-                if not self._keep_asides:
-                    document = _cleaned(document, log)
-                    if not document.content:
-                        log.left_out["empty documents"] += 1
-                        continue
-                is_empty = False
-                yield self._with_place(document, source)
+        read = partial(_documents, keep_asides=self._keep_asides, is_alone=len(self.paths) == 1)
+        for document in read_all(self._sources(log), read, log, self._spread):
+            is_empty = False
+            yield document
         if is_empty:
             places = ", ".join(map(str, self.paths))
             raise KpxError("\n".join([f"Found no text in {places}.", *log.lines()]))
@@ -94,11 +90,17 @@ class CorpusReader:
         check_size(len(data := sys.stdin.buffer.read(MAX_RECORD_SIZE)))
         return data
 
-    def _with_place(self, document: Document, source: Source) -> Document:
-        if not source.found_in_folder and len(self.paths) == 1:
-            return document
-        place = {"file": source.name, "folder": str(PurePosixPath(source.name).parent)}
-        return replace(document, meta=place | document.meta)
+
+def _documents(source: Source, *, keep_asides: bool, is_alone: bool) -> Iterator[Document]:
+    place = {"file": source.name, "folder": str(PurePosixPath(source.name).parent)}
+    for document in _read(source):
+        if not keep_asides:
+            document = _cleaned(document, source.log)
+            if not document.content:
+                source.log.left_out["empty documents"] += 1
+                continue
+        needs_place = source.found_in_folder or not is_alone
+        yield replace(document, meta=place | document.meta) if needs_place else document
 
 
 def _read(source: Source) -> Iterator[Document]:

@@ -1,7 +1,10 @@
 """One file of a corpus: its bytes, its text, and the place to report what is wrong with it."""
 
 import io
+import lzma
 import re
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +18,7 @@ from kpx_spacy.errors import KpxError
 
 MAX_RECORD_SIZE = 200_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
+UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 TOO_DEEP = "nested too deeply"
 _MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".tei")
 _NAME_THE_ENCODING = "name the file's encoding with --encoding, or save it as UTF-8"

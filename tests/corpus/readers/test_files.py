@@ -5,11 +5,13 @@ import os
 import shutil
 import tracemalloc
 import zipfile
+from contextlib import closing
 
 import pytest
 
-from kpx_spacy.corpus.readers import CorpusReader, source
+from kpx_spacy.corpus.readers import CorpusReader, parsing_ahead, source
 from kpx_spacy.corpus.readers.decoding import SAMPLE_BYTES
+from kpx_spacy.corpus.workers import Processes
 from kpx_spacy.errors import KpxError
 
 
@@ -167,3 +169,23 @@ def test_memory_does_not_grow_with_the_file(save, name):
             tracemalloc.stop()
 
     assert peak(5000) < 1.2 * peak(500)
+
+
+def test_workers_parse_a_folder_as_this_process_does(save, monkeypatch):
+    monkeypatch.setattr(parsing_ahead, "_TASK_FILES", 2)
+    for number in range(12):
+        page = f"<html><nav>Home</nav><p>Page {number} [Applause] ends.</p></html>"
+        folder = save(f"corpus/{number}.{'xml' if number == 5 else 'html'}", page).parent
+    save("corpus/7.txt", "Plain text.")
+
+    def spread(setup, tasks):
+        with closing(Processes(setup, 2, threads=1)) as processes:
+            yield from processes.map(tasks)
+
+    plain, parallel = CorpusReader(folder), CorpusReader(folder, spread=spread)
+    assert list(parallel) == list(plain)
+    assert parallel.log == plain.log
+    assert parallel.log.left_out["transcript asides"] == 11
+    save("corpus/6.xml", "<TEI><text>")
+    with pytest.raises(KpxError, match=r"6\.xml.*not well-formed"):
+        list(parallel)
