@@ -71,6 +71,10 @@ class Candidates:
         return np.unique(self.phrase, return_index=True)[1]
 
     @cached_property
+    def n_words(self) -> np.ndarray:
+        return (self.end - self.first)[self.first_occurrence]
+
+    @cached_property
     def word_types(self) -> np.ndarray:
         """For each word, a number that it shares with its variants."""
         numbers: dict[str, int] = {}

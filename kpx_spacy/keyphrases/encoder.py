@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.keyphrases.text import Text
@@ -64,15 +63,6 @@ class Encoder:
         """Like `embed`, for several lists in one go."""
         vectors = self.embed([string for group in groups for string in group])
         return np.split(vectors, running_total([len(group) for group in groups])[1:-1])
-
-    def look_up(self, strings: Sequence[str]) -> np.ndarray:
-        """Like `embed`, from the table of piece embeddings alone: rougher, but it needs no pass."""
-        rows, table = self.pieces(strings), self.engine.forward.piece_embeddings
-        starts = running_total([len(row) for row in rows])[:-1]
-        ids, offsets = (
-            torch.from_numpy(a).to(table.device) for a in (np.concatenate(rows), starts)
-        )
-        return unit(torch.embedding_bag(table, ids, offsets)[0].float().cpu().numpy())
 
     def passage_states(
         self, texts: Sequence[Passages], layer: int = -1

@@ -10,7 +10,8 @@ NOUN, MODIFIER, LINK, OTHER = "N", "A", "L", "."
 
 # Longer than any term: a link, a hash or a gene sequence.
 _MAX_CHARACTERS = 60
-_ADDRESS = re.compile(r"://|^www\.|\w@\w")
+# Addresses, and the first half of "pre- and postwar".
+_NO_WORD = re.compile(r"://|^www\.|\w@\w|-$")
 
 # They count, point or praise, and say nothing of a topic: "a novel sorting method" is about
 # a sorting method.
@@ -43,31 +44,42 @@ _LINKS = {
     "pt": {"de"},
     "ro": {"de"},
 }
+_NOUN_TAGS = {"NOUN", "PROPN"}
 _OPENS_AN_OBJECT = {"ADJ", "ADV", "DET", "NUM", "PART", "PRON"}
 
 
 def classes_from_tags(text: Text) -> str:
-    """Nouns and adjectives, and in English the participles that act as either."""
+    """Nouns and adjectives, and in English the verbs and adverbs that act as either."""
     assert text.tags is not None
-    tags = [*text.tags.tolist(), ""]
+    words, tags = text.words, [*text.tags.tolist(), ""]
     classes: list[str] = []
-    for place, (word, tag) in enumerate(zip(text.words, tags, strict=False)):
+    for place, word in enumerate(words):
+        tag, after = tags[place : place + 2]
         before = "" if text.starts_sentence[place] else tags[place - 1]
-        follows_content = bool(before) and classes[-1] != OTHER
-        may_be_participle = tag == "VERB" and text.lang == "en"
-        if tag in ("NOUN", "PROPN"):
-            classes.append(NOUN)
-        elif tag == "ADJ":
-            classes.append(MODIFIER)
-        elif may_be_participle and word.endswith("ing"):
-            takes_object = tags[place + 1] in _OPENS_AN_OBJECT
-            is_noun = before in ("ADJ", "DET") or (follows_content and not takes_object)
-            classes.append(NOUN if is_noun else OTHER)
-        elif may_be_participle and word.endswith(("ed", "en", "wn")):
-            classes.append(MODIFIER if before in ("ADJ", "ADP", "DET") else OTHER)
+        if before == "ADV" and classes[-1] == MODIFIER:
+            before = "ADJ"
+        elif before in _NOUN_TAGS and words[place - 1].endswith("s"):
+            before = "plural"  # The first noun of a compound is rarely one.
+        if tag in _NOUN_TAGS or tag == "ADJ":
+            classes.append(MODIFIER if tag == "ADJ" else NOUN)
         else:
-            classes.append(OTHER)
+            classes.append(_by_place(word, before, tag, after) if text.lang == "en" else OTHER)
     return corrected(text, classes)
+
+
+def _by_place(word: str, before: str, tag: str, after: str) -> str:
+    """The class of an English word that is tagged as neither noun nor adjective."""
+    is_within_phrase = before in ("ADJ", "DET", "NUM")
+    if tag == "ADV" and word.endswith("ly"):  # "a fully connected network"
+        return MODIFIER if before in ("ADP", "DET") and after in ("ADJ", "VERB") else OTHER
+    if tag != "VERB":
+        return OTHER
+    if word.endswith("ing"):  # "the switching frequency", "lossless audio coding"
+        ends_compound = before in _NOUN_TAGS and after not in _OPENS_AN_OBJECT
+        return NOUN if is_within_phrase or ends_compound else OTHER
+    if word.endswith(("ed", "en", "wn")):  # "uses distributed control"
+        return MODIFIER if is_within_phrase or before in ("ADP", "VERB") else OTHER
+    return NOUN if before in ("ADJ", "ADP", "DET") else OTHER  # No verb stands here.
 
 
 def corrected(text: Text, classes: list[str]) -> str:
@@ -82,9 +94,9 @@ def corrected(text: Text, classes: list[str]) -> str:
         is_capitalised = has_case and word[0].isupper() and not starts_sentence
         if folded in links:
             return LINK
-        if not has_letter(word) or len(word) > _MAX_CHARACTERS or _ADDRESS.search(word):
+        if not has_letter(word) or len(word) > _MAX_CHARACTERS or _NO_WORD.search(word):
             return OTHER
-        if tag in ("NOUN", "PROPN") or (has_case and is_stop and kind == NOUN and is_acronym(word)):
+        if tag in _NOUN_TAGS or (has_case and is_stop and kind == NOUN and is_acronym(word)):
             return NOUN
         if is_stop or (folded in empty and not is_capitalised):
             return OTHER

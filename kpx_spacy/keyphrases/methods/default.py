@@ -1,75 +1,54 @@
-"""Our own method: a sum of evidence on whether a phrase is a term, and this document's topic.
+"""Our own method: whether a phrase is a term, is prominent, and is close to the document's topic.
 
-The encoder reads one short digest of a document, so its time hardly grows with the document's.
+The encoder reads only a shortlist. It is longer for a longer text, where more is off the topic.
 """
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kpx_spacy.arrays import running_total
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    Encoder,
-)
-from kpx_spacy.keyphrases.general_language import general_probabilities
+from kpx_spacy.keyphrases.encoder import Encoder
 from kpx_spacy.keyphrases.registry import register_method
-from kpx_spacy.keyphrases.variants import parts_of
-from kpx_spacy.writing_systems import LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.keyphrases.terms import is_one_word, termhood
 
-# The weights, in log-odds of being a keyphrase.
-_INFORMATION = 1.2
-_ONE_WORD = -1.1
-_EXTRA_WORD = -0.8  # for each after the third
-_COUNT = 0.8
+# Weights in log-odds, as those of `termhood`.
+_COUNT = 0.7
+_COUNT_IN_LONG_TEXTS = 0.25  # more for a phrase of several words, as the text outgrows an abstract
 _LATENESS = -0.7
 _TOPICALITY = 3.0
 
-# About a title and a first sentence: within these words, position matters little.
-_LEAD_WORDS = 50
-# In orders of magnitude of rarity. A cap keeps typos and surnames from winning by rarity alone.
-_COMMONEST, _RAREST, _LEAST_INFORMATION = 2.0, 7.0, 0.3
-_WORDS_PER_DIGEST_PHRASE, _MIN_DIGEST_PHRASES, _MAX_DIGEST_PHRASES = 12, 8, 40
-# Here a word of so many letters is usually what English would write as two.
-_COMPOUNDING_LANGUAGES = {"af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "sv"}
-_COMPOUND_LETTERS = 11
+_ABSTRACT_WORDS = 150
+# Within a text's opening, position matters little.
+_OPENING_WORDS, _OPENING_SHARE = 40, 0.05
+_WORDS_PER_SHORTLISTED, _SHORTLIST_RANGE = 20, (5, 80)
 
 
 @register_method("default")
 def default(documents: Sequence[Candidates], encoder: Encoder) -> Iterator[np.ndarray]:
-    priors = [_termhood(document) + _prominence(document) for document in documents]
-    topics = encoder.embed(list(map(_digest, documents, priors)))
-    for document, prior, topic in zip(documents, priors, topics, strict=True):
-        yield prior + _TOPICALITY * (encoder.look_up(document.phrases) @ topic)
-
-
-def _termhood(document: Candidates) -> np.ndarray:
-    """Terms have two or three words, and rare ones."""
-    lang = document.text.lang
-    parts = [
-        [part for word in text.split() for part in parts_of(word)] for text in document.phrases
+    scores = [termhood(document) + _prominence(document) for document in documents]
+    shortlists = list(map(_shortlist, documents, scores))
+    groups = [
+        [document.phrases[number] for number in shortlist]
+        for document, shortlist in zip(documents, shortlists, strict=True)
     ]
-    rarity = -np.log10(general_probabilities([part for own in parts for part in own], lang))
-    information = np.clip(rarity - _COMMONEST, _LEAST_INFORMATION, _RAREST - _COMMONEST)
-    summed = np.add.reduceat(information, running_total([len(own) for own in parts])[:-1])
-    n_words = (document.end - document.first)[document.first_occurrence]
-    is_one_word = n_words == 1
-    if lang in _COMPOUNDING_LANGUAGES:
-        is_one_word &= np.array([len(text) < _COMPOUND_LETTERS for text in document.phrases])
-    n_extra = np.maximum(n_words - 3, 0) * (lang not in LANGUAGES_WITHOUT_SPACES)
-    return _INFORMATION * np.log(summed) + _ONE_WORD * is_one_word + _EXTRA_WORD * n_extra
+    # Read as one text, the shortlist stands for the document.
+    embedded = encoder.embed_groups([[" ".join(phrases), *phrases] for phrases in groups])
+    for own, shortlist, vectors in zip(scores, shortlists, embedded, strict=True):
+        cosines = vectors[1:] @ vectors[0]
+        own[shortlist] += _TOPICALITY * (cosines - cosines.min())
+        yield own
 
 
 def _prominence(document: Candidates) -> np.ndarray:
     """A document names its topics early and often."""
-    first = document.first[document.first_occurrence]
-    return _COUNT * np.log(document.counts) + _LATENESS * np.log1p(first / _LEAD_WORDS)
+    n_words, first = len(document.text), document.first[document.first_occurrence]
+    extra_length = max(np.log(n_words / _ABSTRACT_WORDS), 0)
+    weight = _COUNT + _COUNT_IN_LONG_TEXTS * extra_length * ~is_one_word(document)
+    opening = _OPENING_WORDS + _OPENING_SHARE * n_words
+    return weight * np.log(document.counts) + _LATENESS * np.log1p(first / opening)
 
 
-def _digest(document: Candidates, prior: np.ndarray) -> str:
-    """The most promising phrases, from anywhere in the text."""
-    size = len(document.text) // _WORDS_PER_DIGEST_PHRASE
-    best = np.argsort(-prior, kind="stable")[
-        : np.clip(size, _MIN_DIGEST_PHRASES, _MAX_DIGEST_PHRASES)
-    ]
-    return " ".join(document.phrases[number] for number in np.sort(best))
+def _shortlist(document: Candidates, scores: np.ndarray) -> np.ndarray:
+    size = np.clip(len(document.text) // _WORDS_PER_SHORTLISTED, *_SHORTLIST_RANGE)
+    return np.argsort(-scores, kind="stable")[:size]

@@ -1,0 +1,69 @@
+"""How much a phrase looks like a term, whatever its document is about. Weights are log-odds."""
+
+from functools import cache
+
+import numpy as np
+
+from kpx_spacy.arrays import running_total
+from kpx_spacy.keyphrases.candidates import Candidates
+from kpx_spacy.keyphrases.general_language import general_probabilities
+from kpx_spacy.keyphrases.variants import common_form, parts_of
+from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
+
+_INFORMATION = 1.2
+_ONE_WORD = -1.1
+_EXTRA_WORD = -0.8  # for each after the third
+_NAME = -0.5  # Names are rare by nature, and most belong to whoever is quoted.
+_VAGUE_HEAD = -0.7
+_BEFORE_OF = -0.5  # "the size of" belongs to what follows
+
+# A word's information is how many orders of magnitude it is rarer than the commonest words.
+_COMMONEST, _INFORMATION_RANGE = 0.01, (0.3, 5.0)
+# Here a word of so many letters is usually what English would write as two.
+_COMPOUNDING_LANGUAGES = {"af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "sv"}
+_COMPOUND_LETTERS = 11
+_VAGUE_NOUNS = {
+    "en": """addition aim approach article aspect author basis case day example fact form goal issue
+        kind lot method month need number order paper part people problem purpose range result role
+        series set study technique term thing time today type use variety way week work year
+        yesterday monday tuesday wednesday thursday friday saturday sunday""",
+    "de": """beispiel euro fall frage jahr mensch milliarde million monat prozent tag teil uhr woche
+        zeit montag dienstag mittwoch donnerstag freitag samstag sonntag""",
+}
+
+
+def termhood(document: Candidates) -> np.ndarray:
+    """Terms have two or three words, and rare ones."""
+    lang = document.text.lang
+    n_extra = np.maximum(document.n_words - 3, 0) * (lang not in LANGUAGES_WITHOUT_SPACES)
+    heads = [phrase.split()[-1] for phrase in document.phrases]
+    is_name = np.array([head.istitle() for head in heads]) & (document.n_words > 1)
+    is_vague = np.array([common_form(lang)(head) in _vague_forms(lang) for head in heads])
+    is_of = np.array([word == "of" for word in [*document.text.words, ""]], dtype=float)
+    return (
+        _INFORMATION * np.log(_information(document))
+        + _ONE_WORD * is_one_word(document)
+        + _EXTRA_WORD * n_extra
+        + _NAME * is_name * (lang not in LANGUAGES_THAT_CAPITALISE_NOUNS)
+        + _VAGUE_HEAD * is_vague
+        + _BEFORE_OF * document.over_occurrences(is_of[document.end]) / document.counts
+    )
+
+
+def is_one_word(document: Candidates) -> np.ndarray:
+    is_compound = np.array([len(phrase) >= _COMPOUND_LETTERS for phrase in document.phrases])
+    return (document.n_words == 1) & ~(is_compound & (document.text.lang in _COMPOUNDING_LANGUAGES))
+
+
+def _information(document: Candidates) -> np.ndarray:
+    parts = [
+        [part for word in text.split() for part in parts_of(word)] for text in document.phrases
+    ]
+    shares = general_probabilities([part for own in parts for part in own], document.text.lang)
+    information = np.clip(np.log10(_COMMONEST / shares), *_INFORMATION_RANGE)
+    return np.add.reduceat(information, running_total([len(own) for own in parts])[:-1])
+
+
+@cache
+def _vague_forms(lang: str) -> set[str]:
+    return set(map(common_form(lang), _VAGUE_NOUNS.get(lang, "").split()))
