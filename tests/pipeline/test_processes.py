@@ -67,6 +67,8 @@ def test_the_entry_point_imports_nothing_heavy(report):
         for name in (
             *("arrays", "errors", "mlm", "mlm.defaults"),
             *("pipeline", "pipeline.extensions", "pipeline.factories"),
+            *("pipeline.keyphrase_factory", "pipeline.tagger_factory"),
+            *("pipeline.tagging", "pipeline.tagging.architectures"),
         )
     }
     assert not {"duckdb", "wordfreq"} & set(report["imported"])
