@@ -18,8 +18,8 @@ _COMMONEST = """the of and to a in that is for it was on with as be by at have a
 but they we his an which or you had has were their one will all there been would more when who
 if so can its out about up into than them only other some could these two may then over""".split()  # noqa: SIM905
 _SYLLABLES = [a + b for a, b in product("bdfgklmnprstvz", ["a", "e", "i", "o", "u", "an", "or"])]
-_CORE_WORDS, _CORE_PHRASES = 8_000, 100_000
-_PHRASE_SHARE = 0.25
+_CORE_WORDS, _CORE_PHRASES = 8_000, 300_000
+_PHRASE_SHARE = 0.45
 _SENTENCE_WORDS, _ARTICLE_WORDS, _WORDS_AT_ONCE = 21, 500, 250_000
 _COMMA_SHARE, _REPRINT_SHARE = 0.06, 0.01
 
@@ -48,7 +48,7 @@ def articles(n_words: int, seed: int = 0) -> Iterator[str]:
 def _words(rng: np.random.Generator) -> list[str]:
     """Each with its capital letter and the punctuation after it."""
     is_phrase = rng.random(_WORDS_AT_ONCE) < _PHRASE_SHARE
-    phrase = _ranks(rng.random(_WORDS_AT_ONCE), _CORE_PHRASES, tail=0.25, offset=30)
+    phrase = _ranks(rng.random(_WORDS_AT_ONCE), _CORE_PHRASES, tail=0.25, offset=100)
     # A phrase's length and words follow from its rank, so that no list of phrases is needed.
     lengths = np.where(is_phrase, 2 - np.log2(_uniform(phrase, 0)).astype(int).clip(-4), 1)
     place, unit = concatenated_ranges(np.zeros_like(lengths), lengths)

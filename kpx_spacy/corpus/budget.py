@@ -10,6 +10,7 @@ from math import ceil
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 from kpx_spacy.corpus.settings import PROCESS_BYTES, RankSettings
@@ -21,6 +22,7 @@ _THREAD_BYTES = 300_000_000
 _BYTES_PER_ROW = 250
 _LEAST_ROWS, _MOST_ROWS = 250_000, 2_000_000
 _LEAST_DATABASE_BYTES = 200_000_000
+_LARGEST_REUSED_BLOCK = 31 * 2**20
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,10 +50,12 @@ class Budget:
         """DuckDB uses a good deal more than its limit, which covers only its buffers."""
         return max(self._working // 2, _LEAST_DATABASE_BYTES)
 
+    def has_room(self, n_bytes: int) -> bool:
+        """For tables that cannot be kept on disk."""
+        return _budget_for(n_bytes) <= self.memory
+
     def check_room(self, n_bytes: int, what: str, remedy: str) -> None:
-        """Refuse tables that cannot be kept on disk, and do not fit."""
-        needed = PROCESS_BYTES + n_bytes / (1 - _WORKING_SHARE)
-        if needed > self.memory:
+        if (needed := _budget_for(n_bytes)) > self.memory:
             raise KpxError(
                 f"{what} need at least {ceil(needed / 1e8) / 10:g}GB of memory, and the budget is "
                 f"{self.memory / 1e9:.3g}GB. Raise --memory, or {remedy}. The tokens are stored, "
@@ -63,6 +67,10 @@ class Budget:
         return int(_WORKING_SHARE * (self.memory - PROCESS_BYTES))
 
 
+def _budget_for(table_bytes: int) -> float:
+    return PROCESS_BYTES + table_bytes / (1 - _WORKING_SHARE)
+
+
 _current: ContextVar[Budget | None] = ContextVar("budget", default=None)
 
 
@@ -72,6 +80,8 @@ def current_budget() -> Budget:
 
 @contextmanager
 def within(budget: Budget) -> Iterator[None]:
+    # glibc maps fresh pages for each large array, until it has seen a larger one freed.
+    np.empty(_LARGEST_REUSED_BLOCK, dtype=np.uint8)
     token = _current.set(budget)
     try:
         yield

@@ -56,6 +56,10 @@ def _start(scratch: Path | None) -> Iterator[duckdb.DuckDBPyConnection]:
         settings = {
             "memory_limit": f"{budget.database_bytes}B",
             "threads": str(budget.threads),
+            # Else it keeps up to 512 MB that it has freed.
+            "allocator_bulk_deallocation_flush_threshold": "16MB",
+            "allocator_flush_threshold": "16MB",
+            "enable_external_file_cache": "false",
             "temp_directory": spill,
             "preserve_insertion_order": "false",
             "autoinstall_known_extensions": "false",

@@ -43,13 +43,15 @@ def frequent_keys(
         counts = {name: values[kept].astype(np.int32) for name, values in sums.items()}
         return {"key": rows["key"][alike.first[kept]], **counts}
 
-    parts = []
+    budget, parts = current_budget(), []
     for part in grouped(count, shards, add_up, scratch):
-        parts.append(part)
         n_known += len(part["key"])
-        current_budget().check_room(
-            n_known * _BYTES_PER_TYPE,
-            f"The first {n_known:,} types that reach the count of {min_count}",
-            "count fewer with a higher --min-count or a lower --max-words",
-        )
+        # Once they do not fit they are only counted, for the message.
+        if budget.has_room(n_known * _BYTES_PER_TYPE):
+            parts.append(part)
+    budget.check_room(
+        n_known * _BYTES_PER_TYPE,
+        f"The {n_known:,} types found so far with a count of {min_count} or more",
+        "count fewer with a higher --min-count or a lower --max-words",
+    )
     return joined(parts)

@@ -4,6 +4,7 @@ Among a hundred million different phrases, the chance that any two share a key i
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -40,10 +41,13 @@ def hash_short_spans(words: np.ndarray, starts: np.ndarray, ends: np.ndarray) ->
 
     This is a polynomial hash, which is sound for spans of up to some hundred words.
     """
-    powers, inverses = (
-        np.cumprod(np.full(len(words) + 1, base, dtype=np.uint64))
-        for base in (_GOLDEN, pow(_GOLDEN, -1, 2**64))
-    )
+    powers, inverses = _powers(1 << len(words).bit_length())
     sums = np.zeros(len(words) + 1, dtype=np.uint64)
-    np.cumsum(words * powers[:-1], out=sums[1:])
+    np.cumsum(words * powers[: len(words)], out=sums[1:])
     return (sums[ends] - sums[starts]) * inverses[starts]
+
+
+@lru_cache(maxsize=3)
+def _powers(n: int) -> list[np.ndarray]:
+    bases = _GOLDEN, pow(_GOLDEN, -1, 2**64)
+    return [np.cumprod(np.full(n, base, dtype=np.uint64)) for base in bases]

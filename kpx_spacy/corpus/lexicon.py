@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from kpx_spacy.corpus.budget import in_threads
 from kpx_spacy.corpus.database import Columns, query
 from kpx_spacy.corpus.initial_words import initial_words
-from kpx_spacy.corpus.shard_files import read_tokens
+from kpx_spacy.corpus.memo import Memo
+from kpx_spacy.corpus.shard_files import read_stored, read_tokens
 from kpx_spacy.corpus.strings import coded
+from kpx_spacy.corpus.tokens import Tokens
 from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
 
 # Lemmatisers merge these (me, I; im, in; die, der), but in a phrase they are not interchangeable.
@@ -106,13 +106,13 @@ class Lexicon:
 
 
 def _count_inside_sentences(path: Path) -> Columns:
-    tokens = read_tokens(path, _PLACING)
-    forms, codes = coded(tokens["text"])
-    return {"text": forms, "n": np.bincount(codes[~initial_words(tokens)], minlength=len(forms))}
+    tokens = Tokens(read_tokens(path, _PLACING), 0, Memo())
+    forms, inside = tokens.form_column, tokens.form[~initial_words(tokens)]
+    return {"text": forms, "n": np.bincount(inside, minlength=len(forms))}
 
 
 def _count_readings(path: Path) -> Columns:
-    tokens = pq.read_table(path, columns=[*_PLACING, "lemma", "pos"])
-    tokens = tokens.append_column("is_initial", pa.array(initial_words(tokens)))
+    tokens = read_stored(path, [*_PLACING, "lemma", "pos"])
+    tokens = tokens.append_column("is_initial", [initial_words(Tokens(tokens, 0, Memo()))])
     counts = tokens.group_by(_READING).aggregate([([], "count_all")])
     return {name: counts[name] for name in _READING} | {"n": counts["count_all"]}

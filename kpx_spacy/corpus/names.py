@@ -54,7 +54,7 @@ def _is_international(shard: Shard) -> np.ndarray:
 
     if len(shard) < _TOKENS_TO_JUDGE_ARTICLES:
         return np.zeros(len(shard), dtype=bool)
-    is_article = is_determiner(shard) | shard.where_form(_CONTRACTIONS.__contains__)
+    is_article = is_determiner(shard) | shard.is_one_of(_CONTRACTIONS)
     n_tokens, with_article = (
         np.bincount(shard.form),
         np.bincount(shard.form, np.roll(is_article, 1)),
@@ -64,4 +64,4 @@ def _is_international(shard: Shard) -> np.ndarray:
         for form in shard.forms[(n_tokens > 1) & (with_article < 0.03 * n_tokens)]
         if form.istitle() and zipf_frequency(form, "en") > zipf_frequency(form, "de") - 0.5 > 0
     }
-    return shard.where_form(names.__contains__)
+    return shard.is_one_of(names)

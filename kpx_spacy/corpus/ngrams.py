@@ -57,8 +57,6 @@ class Ngrams(Types):
             level["n_words"] = np.zeros(size, dtype=np.int8)
             level |= {name: np.full(size, -1, dtype=np.int32) for name in ("prefix", "suffix")}
             levels.append(level)
-        for shard in corpus:
-            self._pending(shard).unlink()
         self.table = pd.DataFrame(joined(levels), copy=False)
 
     def stretch(self, ids: np.ndarray, offset: int, n_tokens: int) -> np.ndarray:
@@ -125,12 +123,12 @@ class Ngrams(Types):
 
     def _extend(self, level: Columns, n_known: int, shard: Shard) -> Columns:
         """Record where the latest length's frequent types occur, and count the next length."""
-        with np.load(self._pending(shard)) as saved:
-            start, sizes, shorter = saved["start"], saved["sizes"], saved["shorter"]
-            own = find_sorted(level["key"], saved["key"])
-        first, n_tokens = start[running_total(sizes)[:-1][own >= 0]], int(level["n_tokens"][0])
+        start, keys, sizes, shorter = self._take_back(shard)
+        own = find_sorted(level["key"], keys)
+        kept, n_tokens = np.flatnonzero(own >= 0), int(level["n_tokens"][0])
+        first = start[running_total(sizes)[kept]]
         start = start[np.flatnonzero(np.repeat(own >= 0, sizes))].astype(np.int64)
-        own, sizes = own[own >= 0], sizes[own >= 0]
+        own, sizes = own[kept], sizes[kept]
         words_before = running_total(~shard.is_inner_hyphen)
         level["n_words"][own] = words_before[first + n_tokens] - words_before[first]
         if n_tokens > 1:
@@ -155,8 +153,7 @@ class Ngrams(Types):
         """Count candidates, and keep them with the `shorter` type that starts at each token."""
         rows = by_key({"key": keys, "start": start.astype(np.int32)})
         counts = count_keys(rows["key"], shard.is_repeat.take(rows["start"]))
-        key, sizes = counts["key"], counts["frequency"]
-        np.savez(self._pending(shard), start=rows["start"], key=key, sizes=sizes, shorter=shorter)
+        self._put_aside(shard, rows["start"], counts["key"], counts["frequency"], shorter)
         return counts
 
 

@@ -16,14 +16,14 @@ from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.corpus.types import Types
 
 LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
-ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 50_000
 _OCCURRENCES = pa.schema((name, pa.int32()) for name in ("rank", "shard", "start", "end"))
 
 
 def save_list(tables: Iterable[pd.DataFrame], types: Types, folder: Path, name: str) -> int:
     """Write the rows of one or more tables that are indexed by type, and return their number."""
     draft = types.scratch / "rows.parquet"
-    schema = _write_unsorted(iter(tables), draft)
+    schema = _write_unsorted(_in_slices(tables), draft)
     ranks, n_rows = np.zeros(len(types), dtype=np.int32), 0
     with pq.ParquetWriter(folder / f"{name}.parquet", schema, use_dictionary=False) as writer:
         for rows in _best_first(draft):
@@ -31,8 +31,16 @@ def save_list(tables: Iterable[pd.DataFrame], types: Types, folder: Path, name: 
             ranks[rows["type"].to_numpy()], n_rows = rank, n_rows + rows.num_rows
             writer.write(rows.append_column("rank", [rank]).select(schema.names).cast(schema))
     draft.unlink()
+    pa.default_memory_pool().release_unused()
     _write_occurrences(types, ranks, folder / f"{name}.occurrences.parquet")
     return n_rows
+
+
+def _in_slices(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    for table in tables:
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            yield table.iloc[start : start + _ROWS_AT_ONCE].copy()
+        del table
 
 
 def _write_unsorted(tables: Iterator[pd.DataFrame], path: Path) -> pa.Schema:
@@ -47,7 +55,7 @@ def _write_unsorted(tables: Iterator[pd.DataFrame], path: Path) -> pa.Schema:
         for table in chain([first], tables):
             table = table.reindex(columns=names).assign(type=table.index)
             rows = pa.Table.from_pandas(table, unsorted, preserve_index=False, nthreads=1)
-            writer.write(rows.replace_schema_metadata(), row_group_size=ROWS_AT_ONCE)
+            writer.write(rows.replace_schema_metadata())
     return schema
 
 
@@ -58,7 +66,7 @@ def _best_first(path: Path) -> Iterator[pa.Table]:
         )
         # Sorting by the column itself would turn a score of -0 into 0.
         rows = rows.order("-score, frequency desc, phrase, file_row_number")
-        for batch in rows.to_arrow_reader(ROWS_AT_ONCE):
+        for batch in rows.to_arrow_reader(_ROWS_AT_ONCE):
             yield pa.table(batch)
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-import pyarrow as pa
 
 from kpx_spacy.arrays import covered
 from kpx_spacy.corpus.hashing import hash_short_spans, hash_spans, hash_strings, mix
 from kpx_spacy.corpus.initial_words import initial_words
 from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.corpus.memo import Memo, remembered
-from kpx_spacy.corpus.tokens import Tokens
+from kpx_spacy.corpus.tokens import Tokens, TokenSource
 
 HYPHENS = ("-", "\u2010", "\u2011")
 # A hyphen inside a word is another type than a dash that is spelt the same.
@@ -23,7 +22,7 @@ class Shard(Tokens):
     def __init__(
         self,
         number: int,
-        tokens: pa.Table | Callable[[], pa.Table],
+        tokens: TokenSource,
         first_document: int,
         lexicon: Lexicon,
         memo: Memo | None = None,
@@ -68,7 +67,7 @@ class Shard(Tokens):
     @property
     @remembered
     def is_initial(self) -> np.ndarray:
-        return initial_words(self.tokens)
+        return initial_words(self)
 
     @property
     def touches_previous(self) -> np.ndarray:
@@ -80,7 +79,7 @@ class Shard(Tokens):
     def is_inner_hyphen(self) -> np.ndarray:
         after_word = self.touches_previous & ~np.roll(self.is_punct, 1)
         before_word = np.roll(self.touches_previous & ~self.is_punct, -1)
-        return self.where_form(HYPHENS.__contains__) & after_word & before_word
+        return self.is_one_of(HYPHENS) & after_word & before_word
 
     @property
     def is_break(self) -> np.ndarray:
@@ -100,15 +99,19 @@ class Shard(Tokens):
 
     def spelling_keys(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """A hash of each phrase exactly as it is written."""
-        forms, last = self._form_keys[self.form], ends - 1
-        return hash_short_spans(mix(forms, self.space_after), starts, last) + forms[last]
+        return self._spellings(hash_short_spans, starts, ends)
 
     @property
     @remembered
     def sentence_spellings(self) -> np.ndarray:
-        forms, bounds = self._form_keys[self.form], self.sentence_bounds
-        last = bounds[1:] - 1
-        return hash_spans(mix(forms, self.space_after), bounds[:-1], last) + forms[last]
+        return self._spellings(hash_spans, self.sentence_bounds[:-1], self.sentence_bounds[1:])
+
+    def _spellings(
+        self, hashing: Callable[..., np.ndarray], starts: np.ndarray, ends: np.ndarray
+    ) -> np.ndarray:
+        forms, last = self._form_keys, ends - 1
+        spaced = mix(forms[:, None], np.arange(2)).take(self.form * 2 + self.space_after)
+        return hashing(spaced, starts, last) + forms.take(self.form[last])
 
     @property
     @remembered

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,8 +48,13 @@ class StoredCorpus:
             if self.repeats != "keep":
                 shard.repeats = self.duplicates.of_shard(number)
             if self.repeats == "drop":
-                tokens, first = partial(_without_repeats, shard), self.files[number].first_document
-                shard = Shard(number, tokens, first, self.lexicon, self._memo(f"{number}-kept"))
+                tokens, first = (
+                    cache(partial(_without_repeats, shard)),
+                    self.files[number].first_document,
+                )
+                shard = Shard(
+                    number, lambda _: tokens(), first, self.lexicon, self._memo(f"{number}-kept")
+                )
             self._latest = latest = wanted, shard
         return latest[1]
 

@@ -1,5 +1,7 @@
 """Columns of strings in Arrow, where a word costs its letters and not a Python object."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,16 +11,17 @@ def coded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     """The values that occur, and each row's index among them."""
     encoded = column.combine_chunks().dictionary_encode()
     codes = encoded.indices.to_numpy()
-    is_used = np.bincount(codes, minlength=len(encoded.dictionary)) > 0
+    is_used = np.zeros(len(encoded.dictionary), dtype=bool)
+    is_used[codes] = True
     if not is_used.all():
         codes = (np.cumsum(is_used) - 1).astype(codes.dtype)[codes]
     return encoded.dictionary.filter(is_used), codes
 
 
-def is_one_of(column: pa.ChunkedArray, strings: list[str]) -> np.ndarray:
-    encoded = column.combine_chunks().dictionary_encode()
-    found = pc.is_in(encoded.dictionary, pa.array(strings, encoded.dictionary.type))
-    return found.to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
+def is_one_of(values: pa.Array, codes: np.ndarray, strings: Iterable[str]) -> np.ndarray:
+    """For each row of a `coded` column."""
+    found = pc.is_in(values, pa.array(list(strings), values.type))
+    return found.to_numpy(zero_copy_only=False).take(codes)
 
 
 def as_arrays(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:

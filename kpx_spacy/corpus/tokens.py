@@ -1,6 +1,6 @@
 """The columns of a token table as arrays, each made when it is first asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -8,9 +8,12 @@ import pyarrow.compute as pc
 
 from kpx_spacy.arrays import concatenated_ranges, running_total
 from kpx_spacy.corpus.memo import Memo, remembered
-from kpx_spacy.corpus.strings import as_arrays, coded, from_arrays
+from kpx_spacy.corpus.strings import as_arrays, coded, from_arrays, is_one_of
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.writing_systems import has_letter
+
+TokenSource = pa.Table | Callable[[list[str] | None], pa.Table]
+"""A table, or a function that reads some or all of its columns."""
 
 
 class Tokens:
@@ -19,9 +22,7 @@ class Tokens:
     `cached_property` would not do here: in Python 3.11 it makes all threads take turns.
     """
 
-    def __init__(
-        self, tokens: pa.Table | Callable[[], pa.Table], first_document: int, memo: Memo
-    ) -> None:
+    def __init__(self, tokens: TokenSource, first_document: int, memo: Memo) -> None:
         self._tokens, self._first_document, self.memo = tokens, first_document, memo
         self._forms: np.ndarray | None = None
         self._sentence: np.ndarray | None = None
@@ -31,29 +32,30 @@ class Tokens:
 
     @property
     def tokens(self) -> pa.Table:
-        if callable(self._tokens):
-            self._tokens = self._tokens()
-        return self._tokens
+        return self._tokens(None) if callable(self._tokens) else self._tokens
+
+    def _column(self, name: str) -> pa.ChunkedArray:
+        return (self._tokens([name]) if callable(self._tokens) else self._tokens)[name]
 
     @property
     @remembered
     def space_after(self) -> np.ndarray:
-        return self.tokens["space_after"].to_numpy()
+        return self._column("space_after").to_numpy()
 
     @property
     @remembered
     def is_punct(self) -> np.ndarray:
-        return self.tokens["is_punct"].to_numpy()
+        return self._column("is_punct").to_numpy()
 
     @property
     @remembered
     def starts_sentence(self) -> np.ndarray:
-        return self.tokens["starts_sentence"].to_numpy()
+        return self._column("starts_sentence").to_numpy()
 
     @property
     @remembered
     def document(self) -> np.ndarray:
-        return self.tokens["document"].to_numpy() + self._first_document
+        return self._column("document").to_numpy() + self._first_document
 
     @property
     @remembered
@@ -71,15 +73,19 @@ class Tokens:
     @remembered
     def form(self) -> np.ndarray:
         """Each token's index in `forms`."""
-        return coded(self.tokens["text"])[1]
+        return coded(self._column("text"))[1]
 
     @property
     def forms(self) -> np.ndarray:
         """The spellings that occur."""
         if self._forms is None:
-            written = self._written
-            self._forms = written[: len(written) // 2].to_numpy(zero_copy_only=False)
+            self._forms = self.form_column.to_numpy(zero_copy_only=False)
         return self._forms
+
+    @property
+    def form_column(self) -> pa.Array:
+        written = self._written
+        return written[: len(written) // 2]
 
     @property
     @remembered
@@ -104,9 +110,12 @@ class Tokens:
         """The same for its spelling in lower case."""
         return np.fromiter(map(test, map(str.lower, self.forms)), dtype=bool).take(self.form)
 
+    def is_one_of(self, forms: Iterable[str]) -> np.ndarray:
+        return is_one_of(self.form_column, self.form, forms)
+
     def where_annotation(self, name: str, test: Callable[[str], bool]) -> np.ndarray:
         """Whether each token's `lemma`, `pos` or `entity` passes a test."""
-        values, codes = coded(self.tokens[name])
+        values, codes = coded(self._column(name))
         return np.fromiter(map(test, values.to_pylist()), dtype=bool).take(codes)
 
     def texts(self, starts: np.ndarray, ends: np.ndarray) -> list[str]:
@@ -132,7 +141,7 @@ class Tokens:
 
     @property
     def _written(self) -> pa.Array:
-        return self.memo.strings("forms", lambda: with_spaced(coded(self.tokens["text"])[0]))
+        return self.memo.strings("forms", lambda: with_spaced(coded(self._column("text"))[0]))
 
 
 def with_spaced(words: pa.Array) -> pa.Array:

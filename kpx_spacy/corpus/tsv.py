@@ -17,7 +17,7 @@ from kpx_spacy.corpus.strings import as_arrays
 _ENCODING = "utf-8-sig"
 _TEXT_COLUMNS = ("phrase", "forms", "parts", "fillers")
 _FORMULA = r"'*[=+\-@]"
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 50_000
 
 
 def write_tsv(table: pd.DataFrame, path: Path) -> None:

@@ -176,9 +176,19 @@ class Types:
         ]
         return pa.concat_arrays(texts or [pa.array([], pa.string())]).take(sort_order(order))
 
-    def _pending(self, shard: Shard) -> Path:
-        """For a shard's candidates, until it is known which of them are frequent."""
-        return self.scratch / f"candidates-{shard.number}.npz"
+    def _put_aside(self, shard: Shard, *arrays: np.ndarray) -> None:
+        """A shard's candidates, until it is known which of them are frequent."""
+        with self._file(shard, "candidates").open("wb") as file:
+            for array in arrays:
+                np.save(file, array)
+
+    def _take_back(self, shard: Shard) -> list[np.ndarray]:
+        path, arrays = self._file(shard, "candidates"), []
+        with path.open("rb") as file:
+            while file.peek(1):
+                arrays.append(np.load(file))
+        path.unlink()
+        return arrays
 
     def _file(self, shard: Shard, column: str) -> Path:
         return self.scratch / f"{column}-{shard.number}"

@@ -74,8 +74,9 @@ def rank_keyphrases(job: Job) -> RankedList:
         own = rows_of(scores, counts.ids)
         if measure in COUNT_MEASURES:
             table["score"] = table["keyness"] = np.nan
-        columns = count_columns(job, reference, table, counts)
-        return _scored(pd.concat([table, own, columns], axis=1), measure)
+        for name, values in (*own.items(), *count_columns(job, reference, table, counts).items()):
+            table[name] = values
+        return _scored(table, measure)
 
     underused = []
     if measure in _COMPARISONS:

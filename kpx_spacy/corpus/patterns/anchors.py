@@ -88,7 +88,7 @@ def _places(shard: Shard, may_anchor: np.ndarray) -> Iterator[tuple[int, np.ndar
 
     keys, is_word = ahead(shard.keys(by_lemma=False)), ahead(~shard.is_punct)
     in_sentence = ahead(~shard.starts_sentence)
-    may_fill = ahead(~shard.is_break | shard.where_form(",".__eq__))
+    may_fill = ahead(~shard.is_break | shard.is_one_of([","]))
     may_close = may_anchor & ~shard.continues_word
     is_open = may_anchor & ~np.roll(shard.continues_word, -1) & in_sentence[1]
     has_word = np.zeros(len(shard), dtype=bool)

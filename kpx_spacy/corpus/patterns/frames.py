@@ -86,11 +86,10 @@ class Frames(Types):
                 }
             )
         rows = by_key(joined(parts))
-        np.savez(self._pending(shard), key=rows["key"], start=rows["start"], end=rows["end"])
+        self._put_aside(shard, rows["key"], rows["start"], rows["end"])
         return count_keys(rows["key"], rows["is_repeat"])
 
     def _record_frequent(self, shard: Shard, keys: np.ndarray) -> None:
-        with np.load(self._pending(shard)) as saved:
-            ids = find_sorted(keys, saved["key"])
-            self.record(Occurrences(shard, ids, saved["start"], saved["end"])[ids >= 0])
-        self._pending(shard).unlink()
+        own, start, end = self._take_back(shard)
+        ids = find_sorted(keys, own)
+        self.record(Occurrences(shard, ids, start, end)[ids >= 0])

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from kpx_spacy.corpus.hashing import hash_strings, mix
@@ -20,7 +19,7 @@ def token_keys(shard: Shard) -> np.ndarray:
 
 @remembered
 def _folded_keys(shard: Shard) -> np.ndarray:
-    folded = pc.utf8_lower(pc.utf8_normalize(pa.array(shard.forms, pa.string()), "NFD"))
+    folded = pc.utf8_lower(pc.utf8_normalize(shard.form_column, "NFD"))
     return hash_strings(folded.to_numpy(zero_copy_only=False))
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kpx_spacy.corpus.budget import in_threads
 from kpx_spacy.corpus.results import Results
@@ -105,6 +107,6 @@ def _rounded(values: np.ndarray) -> np.ndarray:
 
 def _joined(counts: np.ndarray) -> list[str]:
     """Each row as "2,,,1": most counts are zero, and those take no room."""
-    texts = np.full(counts.shape, "", dtype=object)
-    texts[counts > 0] = counts[counts > 0].astype(str)
-    return [",".join(row).rstrip(",") for row in texts.tolist()]
+    cells = pa.array(counts.ravel(), mask=counts.ravel() == 0).cast(pa.string()).fill_null("")
+    rows = pa.ListArray.from_arrays(np.arange(len(counts) + 1) * counts.shape[1], cells)
+    return pc.utf8_rtrim(pc.binary_join(rows, ","), ",").to_pylist()

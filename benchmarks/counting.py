@@ -1,0 +1,107 @@
+"""Count and rank 2- to 4-grams from the same tokens: we, NLTK's finders, and gensim's Phrases.
+
+python -m benchmarks.counting [--corpus PATH --lang de]
+
+Nobody's time includes tokenising. Ours runs from the token shards on disk to `phrases.tsv`, and so
+includes finding repeats and names, spellings and dispersion. The peers start from lists of
+lower-case words in memory, cut at punctuation, and end with a sorted list.
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+import spacy
+from gensim.models.phrases import Phrases
+from nltk import collocations
+from nltk.metrics import association
+
+from benchmarks.table import Row, print_table
+from kpx_spacy.corpus.database import shared_database
+from kpx_spacy.corpus.demo import addresses
+from kpx_spacy.corpus.job import Job
+from kpx_spacy.corpus.lexicon import Lexicon
+from kpx_spacy.corpus.readers import CorpusReader
+from kpx_spacy.corpus.results import Results
+from kpx_spacy.corpus.run import rank_lists
+from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.store import open_store
+from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokenising import write_shards
+from kpx_spacy.corpus.tsv import copy_as_tsv
+
+MIN_COUNT = 5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, help="default: all State of the Union addresses")
+    parser.add_argument("--lang", default="en")
+    args = parser.parse_args()
+    print_table(rows(args.corpus, args.lang))
+
+
+def rows(path: Path | None = None, lang: str = "en") -> Iterator[Row]:
+    settings = RankSettings(
+        lists="phrases", phraseness="count-pmi", min_count=MIN_COUNT, max_words=4, names=True
+    )
+    with tempfile.TemporaryDirectory() as out, open_store(Path(out)) as store:
+        documents = CorpusReader(path) if path else addresses(since=0)
+        files = write_shards(documents, spacy.blank(lang), store.folder)
+        lexicon = Lexicon([file.tokens(store.folder) for file in files], lang, "lower")
+        corpus = StoredCorpus(store.folder, files, lexicon)
+
+        def ours() -> int:
+            with shared_database(store.scratch):
+                results = Results(out, rank_lists(Job(settings, store, corpus, None, None, [])))
+                copy_as_tsv(results.table_file("phrases"), store.out / "phrases.tsv")
+            return int(results.run["lists"]["phrases"]["rows"])
+
+        seconds, cpu, n_rows = _timed(ours)
+        runs, size = _runs_of_words(corpus), f"{corpus.n_words:,} words"
+    for name, peer in (("gensim Phrases, twice", _gensim), ("NLTK's three finders", _nltk)):
+        peer_seconds, peer_cpu, n_theirs = _timed(lambda: peer(runs))  # noqa: B023
+        note = f"{cpu:.1f} CPU s against {peer_cpu:.1f}; {n_rows:,} rows against {n_theirs:,}"
+        yield Row("Count and rank 2- to 4-grams", size, seconds, name, peer_seconds, note=note)
+
+
+def _timed(rank: Callable[[], int]) -> tuple[float, float, int]:
+    start, cpu_start = time.perf_counter(), time.process_time()
+    n_rows = rank()
+    return time.perf_counter() - start, time.process_time() - cpu_start, n_rows
+
+
+def _runs_of_words(corpus: StoredCorpus) -> list[list[str]]:
+    runs = []
+    for shard in corpus:
+        is_word = ~shard.is_punct
+        words = np.array([form.lower() for form in shard.forms], dtype=object)[shard.form[is_word]]
+        starts = np.flatnonzero((shard.starts_sentence | np.roll(shard.is_break, 1))[is_word])
+        runs += [words[start:end].tolist() for start, end in pairwise([*starts, len(words)])]
+    return runs
+
+
+def _gensim(runs: list[list[str]]) -> int:
+    """Its way to longer phrases: a second model, on text in which the first has joined pairs."""
+    pairs = Phrases(runs, min_count=MIN_COUNT)
+    longer = Phrases(pairs.freeze()[runs], min_count=MIN_COUNT)
+    scores = pairs.export_phrases() | longer.export_phrases()
+    return len(sorted(scores.items(), key=itemgetter(1), reverse=True))
+
+
+def _nltk(runs: list[list[str]]) -> int:
+    scores = []
+    for size in ("Bigram", "Trigram", "Quadgram"):
+        finder = getattr(collocations, f"{size}CollocationFinder").from_documents(runs)
+        finder.apply_freq_filter(MIN_COUNT)
+        scores += finder.score_ngrams(getattr(association, f"{size}AssocMeasures").pmi)
+    return len(sorted(scores, key=itemgetter(1), reverse=True))
+
+
+if __name__ == "__main__":
+    main()
