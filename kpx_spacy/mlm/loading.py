@@ -14,17 +14,30 @@ from kpx_spacy.errors import KpxError, check_choice
 
 
 @contextmanager
-def reading(name: str, kind: str = "a masked language model") -> Iterator[None]:
-    """Explain a failed load, and keep transformers' report on unused weights off the screen."""
+def quiet(*, shows_progress: bool = False) -> Iterator[None]:
+    """Keep transformers' reports, such as that on unused weights, off the screen."""
     logging = transformers.utils.logging
     verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
+    if not shows_progress:
+        logging.disable_progress_bar()
     try:
-        if Path(name).is_dir() or transformers.utils.hub.try_to_load_from_cache(
-            name, "config.json"
-        ):
-            logging.disable_progress_bar()
         yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_progress_bar:
+            logging.enable_progress_bar()
+
+
+@contextmanager
+def reading(name: str, kind: str = "a masked language model") -> Iterator[None]:
+    """Explain a failed load, and show progress only for a download."""
+    try:
+        is_here = Path(name).is_dir() or transformers.utils.hub.try_to_load_from_cache(
+            name, "config.json"
+        )
+        with quiet(shows_progress=not is_here):
+            yield
     except (OSError, ValueError, SafetensorError) as error:
         reason = str(error).strip().partition("\n")[0]
         if not Path(name).is_dir() and (Path(name).is_absolute() or name.startswith(".")):
@@ -32,10 +45,6 @@ def reading(name: str, kind: str = "a masked language model") -> Iterator[None]:
         raise KpxError(
             f"Cannot load {name!r} as {kind}. Give the hub name or the folder of one. ({reason})"
         ) from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_progress_bar:
-            logging.enable_progress_bar()
 
 
 def load_config(name: str) -> Any:

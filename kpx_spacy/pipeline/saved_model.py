@@ -41,9 +41,11 @@ class ModelSlot:
         return {**vars(self), "_engine": None}
 
     def to_disk(self, folder: Path) -> None:
+        from kpx_spacy.mlm.loading import quiet
+
         if folder.is_dir() and folder.resolve() == Path(self.source).resolve():
             return
-        with written_whole(folder) as draft:
+        with written_whole(folder) as draft, quiet():
             self.save_parts(draft)
             shutil.rmtree(folder, ignore_errors=True)
 
