@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import srsly
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from kpx_spacy.corpus.labels.gold import read_gold
 from kpx_spacy.mlm.chunking.candidates import Candidates, best_without_overlap
 from kpx_spacy.pipeline.probing import DocWords
 
@@ -21,22 +21,8 @@ class ChunkScore(NamedTuple):
 
 
 def read_gold_sentences(path: Path, vocab: Vocab, *, seed: int = 0) -> list[Doc]:
-    """A Doc for each sentence, shuffled, with its contiguous expressions in `spans["chunks"]`.
-
-    Each line of the file has `words`, `spaces` and `mwes`, whose `tokens` are indices of words.
-    """
-    docs = []
-    for record in srsly.read_jsonl(path):
-        words = record["words"]
-        starts = [index == 0 for index in range(len(words))]
-        doc = Doc(vocab, words=words, spaces=record["spaces"], sent_starts=list(starts))
-        expressions = (sorted(expression["tokens"]) for expression in record["mwes"])
-        doc.spans["chunks"] = [
-            doc[tokens[0] : tokens[-1] + 1]
-            for tokens in expressions
-            if 1 < len(tokens) == tokens[-1] - tokens[0] + 1
-        ]
-        docs.append(doc)
+    """A Doc for each sentence, shuffled, with its contiguous expressions in `spans["chunks"]`."""
+    docs, _ = read_gold(Path(path), vocab=vocab)
     return [docs[index] for index in np.random.default_rng(seed).permutation(len(docs))]
 
 

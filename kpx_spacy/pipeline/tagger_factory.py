@@ -10,9 +10,9 @@ from thinc.api import Model
 
 import kpx_spacy.pipeline.factories
 import kpx_spacy.pipeline.tagging.architectures  # noqa: F401
-from kpx_spacy.mlm.defaults import default_model
 
-DEFAULT_THRESHOLD = 0.4
+# Best for the shipped head's recipe on a held-out part of its training data.
+DEFAULT_THRESHOLD = 0.25
 
 
 @registry.augmenters("kpx.untidy_copies.v1")
@@ -34,7 +34,7 @@ def make_keyphrase_scorer() -> Callable:
     assigns=["doc.spans", "span._.chunks_confidence", "doc._.chunks_confidence"],
     default_config={
         "model": None,
-        "head": {"@architectures": "kpx.BioHead.v1"},
+        "head": {"@architectures": "kpx.SpanHead.v1"},
         "tok2vec": None,
         "spans_key": "chunks",
         "threshold": None,
@@ -67,7 +67,7 @@ def make_phrase_tagger(
     return PhraseTagger(
         nlp,
         name,
-        model=model or default_model(str(nlp.lang)),
+        model=model,
         head=head,
         tok2vec=tok2vec,
         spans_key=spans_key,

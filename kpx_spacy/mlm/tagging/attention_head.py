@@ -27,8 +27,8 @@ class AttentionHead(Head):
             nn.Linear(channels * max_words**2, 1),
         )
 
-    def encode(self, features: Tensor, rows: Rows, dropout: float) -> Tensor:
-        return F.dropout(features, dropout)
+    def encode(self, features: Tensor, rows: Rows, lesson: Lesson | None) -> Tensor:
+        return F.dropout(features, lesson.dropout) if lesson else features
 
     def squares(self, words: Tensor, first: np.ndarray, length: np.ndarray) -> Tensor:
         """(span, layer and head, from, to), with zeros beyond the span's length."""

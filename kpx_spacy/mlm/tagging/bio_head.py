@@ -1,5 +1,7 @@
 """Begin-inside-outside labelling, with or without a CRF."""
 
+from typing import Any
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -23,8 +25,8 @@ from kpx_spacy.mlm.tagging.rows import Rows
 class BioHead(StateHead):
     """Tags words. A span's probability is that of its tags, so a threshold applies here too."""
 
-    def __init__(self, n_inputs: int, n_labels: int, *, width: int, lstm: bool, crf: bool) -> None:
-        super().__init__(n_inputs, n_labels, width, lstm)
+    def __init__(self, n_inputs: int, n_labels: int, *, width: int, crf: bool, **more: Any) -> None:
+        super().__init__(n_inputs, n_labels, width=width, **more)
         self.emissions = nn.Linear(width, 3)
         self.transitions = nn.Parameter(torch.zeros(3, 3), requires_grad=crf)
 

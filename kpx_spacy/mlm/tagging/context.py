@@ -5,27 +5,42 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from kpx_spacy.mlm.tagging.head import Head
+from kpx_spacy.mlm.tagging.head import Head, Lesson
 from kpx_spacy.mlm.tagging.rows import Rows
 
 _WORDS_TO_STANDARDISE_BY = 20_000
 
 
 class StateHead(Head):
-    """A head on hidden states: it projects them, and may add what a BiLSTM makes of them."""
+    """A head on hidden states: it projects them, and may add what a BiLSTM makes of them.
 
-    def __init__(self, n_inputs: int, n_labels: int, width: int, lstm: bool) -> None:
+    In training, each projected word is pushed the way that raises the loss most, by the share
+    `adversarial` of its length. That keeps a head from memorising a small training set.
+    """
+
+    def __init__(
+        self, n_inputs: int, n_labels: int, *, width: int, lstm: bool, adversarial: float = 0.0
+    ) -> None:
         super().__init__(width, n_labels)
+        self.adversarial = adversarial
         self.standardise = Standardiser(n_inputs)
         self.project = nn.Linear(n_inputs, width)
         self.sentence_start = nn.Parameter(torch.zeros(width))
         self.lstm = BiLstm(width) if lstm else None
 
-    def encode(self, features: Tensor, rows: Rows, dropout: float) -> Tensor:
+    def encode(self, features: Tensor, rows: Rows, lesson: Lesson | None) -> Tensor:
+        dropout = lesson.dropout if lesson else 0.0
         words = self.project(drop(self.standardise(features), dropout))
-        words = F.gelu(
-            words + words.new_tensor(rows.starts_sentence)[:, None] * self.sentence_start
-        )
+        if lesson and self.adversarial:
+            trial = words.detach().requires_grad_()
+            loss = self.loss(self._in_context(trial, rows, dropout), rows, lesson)
+            uphill = F.normalize(torch.autograd.grad(loss, trial)[0], dim=1)
+            words = words + self.adversarial * words.detach().norm(dim=1, keepdim=True) * uphill
+        return self._in_context(words, rows, dropout)
+
+    def _in_context(self, words: Tensor, rows: Rows, dropout: float) -> Tensor:
+        starts = words.new_tensor(rows.starts_sentence)[:, None]
+        words = F.gelu(words + starts * self.sentence_start)
         if self.lstm is not None:
             words = words + self.lstm(drop(words, dropout), rows.bounds)
         return drop(words, dropout)

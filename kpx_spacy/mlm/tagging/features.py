@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
+from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.alignment import Alignment, Sentence
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.states import piece_states, row_attention, sentence_windows, word_means
@@ -16,6 +18,10 @@ class States:
     """Hidden states, averaged over a word's pieces. A depth is a share of the encoder's layers."""
 
     depths: Sequence[float]
+
+    def __post_init__(self) -> None:
+        if not self.depths or not all(0 <= depth <= 1 for depth in self.depths):
+            raise KpxError(f"depths are shares of the layers, from 0 to 1, not {self.depths}.")
 
     def __call__(self, engine: Engine, alignment: Alignment) -> np.ndarray:
         layers = [round(depth * engine.n_layers) for depth in self.depths]
@@ -70,7 +76,7 @@ class FrozenFeatures:
     def __call__(self, engine: Engine, rows: Rows) -> np.ndarray:
         words, spaces = rows.text.words, rows.text.space_after
         wanted = [
-            Sentence(tuple(words[row]), (*spaces[row][:-1].tolist(), False)) for row in rows.slices
+            Sentence(_calm(words[row]), (*spaces[row][:-1].tolist(), False)) for row in rows.slices
         ]
         missing = list(dict.fromkeys(row for row in wanted if row not in self._kept))
         new = dict(zip(missing, self._read(engine, missing), strict=True)) if missing else {}
@@ -86,3 +92,12 @@ class FrozenFeatures:
     def __reduce__(self) -> tuple:
         # A worker process only predicts.
         return type(self), (self._reading,)
+
+
+def _calm(words: Sequence[str]) -> tuple[str, ...]:
+    """A model reads SHOUTED TEXT in fragments. One such word alone is likely an acronym."""
+    calm: list[str] = []
+    for is_upper, group in groupby(words, str.isupper):
+        run = list(group)
+        calm += map(str.lower, run) if is_upper and sum(len(w) > 1 for w in run) > 1 else run
+    return tuple(calm)

@@ -31,7 +31,7 @@ class Head(nn.Module):
         super().__init__()
         self.labeller = nn.Linear(2 * width, n_labels) if n_labels > 1 else None
 
-    def encode(self, features: Tensor, rows: Rows, dropout: float) -> Tensor:
+    def encode(self, features: Tensor, rows: Rows, lesson: Lesson | None) -> Tensor:
         """A vector of `width` for each word."""
         raise NotImplementedError
 
@@ -43,7 +43,7 @@ class Head(nn.Module):
 
     def forward(self, features: Tensor, rows: Rows, lesson: Lesson | None = None) -> Tensor:
         """With a lesson its loss; else for each span its probability and its label's number."""
-        words = self.encode(features, rows, lesson.dropout if lesson else 0.0)
+        words = self.encode(features, rows, lesson)
         if lesson is None:
             probabilities = self.probabilities(words, rows).float()
             if self.labeller is None:

@@ -1,5 +1,7 @@
 """Span classification, which can also rank the distinct n-grams of a document."""
 
+from typing import Any
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -17,9 +19,9 @@ class SpanHead(StateHead):
     """Judges a span by its first word, its last word, the mean of its words and its length."""
 
     def __init__(
-        self, n_inputs: int, n_labels: int, *, width: int, lstm: bool, max_words: int, ranking: str
+        self, n_inputs: int, n_labels: int, *, width: int, max_words: int, ranking: str, **more: Any
     ) -> None:
-        super().__init__(n_inputs, n_labels, width, lstm)
+        super().__init__(n_inputs, n_labels, width=width, **more)
         self.ranking = ranking
         self.parts = nn.Linear(width, 3 * width, bias=False)
         self.lengths = nn.Parameter(torch.zeros(max_words, width))

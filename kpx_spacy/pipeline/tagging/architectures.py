@@ -8,7 +8,7 @@ from thinc.api import Model
 
 from kpx_spacy.errors import check_choice, check_range
 
-_DEPTHS = (0.33, 0.67, 1.0)
+_DEPTHS = (0.33, 0.5, 0.67)
 
 
 @registry.architectures("kpx.SpanHead.v1")
@@ -16,9 +16,10 @@ def build_span_head(
     depths: Sequence[float] = _DEPTHS,
     context_words: int = 0,
     max_words: int = 8,
-    width: int = 256,
+    width: int = 128,
     lstm: bool = True,
     ranking: str = "none",
+    adversarial: float = 0.05,
     learn_rate_factor: float = 1.0,
 ) -> Model:
     from kpx_spacy.mlm.tagging.features import States
@@ -27,9 +28,9 @@ def build_span_head(
 
     check_choice("ranking", ranking, ["none", *RANKING_LOSSES])
     check_range("width", width, 2)
-    build = partial(SpanHead, width=width, lstm=lstm, max_words=max_words, ranking=ranking)
+    build = partial(SpanHead, width=width, lstm=lstm, max_words=max_words)
     plan = HeadPlan(build, States(tuple(depths)), max_words, context_words, ranking != "none")
-    return head_layer(plan, learn_rate_factor)
+    return head_layer(plan, learn_rate_factor, ranking=ranking, adversarial=adversarial)
 
 
 @registry.architectures("kpx.BioHead.v1")
@@ -37,9 +38,10 @@ def build_bio_head(
     depths: Sequence[float] = _DEPTHS,
     context_words: int = 0,
     max_words: int = 12,
-    width: int = 256,
+    width: int = 128,
     lstm: bool = True,
     crf: bool = True,
+    adversarial: float = 0.05,
     learn_rate_factor: float = 1.0,
 ) -> Model:
     from kpx_spacy.mlm.tagging.bio_head import BioHead
@@ -49,7 +51,7 @@ def build_bio_head(
     check_range("width", width, 2)
     build = partial(BioHead, width=width, lstm=lstm, crf=crf)
     plan = HeadPlan(build, States(tuple(depths)), max_words, context_words)
-    return head_layer(plan, learn_rate_factor)
+    return head_layer(plan, learn_rate_factor, adversarial=adversarial)
 
 
 @registry.architectures("kpx.AttentionHead.v1")

@@ -44,7 +44,7 @@ class LearntVectors:
         self._outputs, self._backprop = tok2vec(list(batch.docs), is_train)
         pairs = zip(self._outputs, batch.words, strict=True)
         parts = [to_numpy(output)[words.token] for output, words in pairs if len(words)]
-        self._vectors = np.concatenate(parts) if parts else np.zeros((0, 0), dtype=np.float32)
+        self._vectors = np.concatenate(parts)
         self._gradient = np.zeros_like(self._vectors) if is_train else self._vectors[:0]
 
     def __call__(self, rows: Rows) -> np.ndarray:

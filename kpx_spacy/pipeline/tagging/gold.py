@@ -17,6 +17,8 @@ from kpx_spacy.pipeline.sentences import read_words
 
 log = logging.getLogger(__name__)
 
+_ENOUGH_TO_DETECT = 500  # characters
+
 
 def negatives_key(spans_key: str) -> str:
     """A Doc with this group is only partly labelled: spans in neither group teach nothing."""
@@ -79,12 +81,27 @@ def survey(examples: Iterable[Example], spans_key: str, max_words: int) -> tuple
     return sorted(labels), min(usual, default=1)
 
 
+def check_language(examples: Sequence[Example], lang: str) -> None:
+    """The configs say English unless told otherwise, and so would train on an English model."""
+    import py3langid
+
+    text = " ".join(example.text[:_ENOUGH_TO_DETECT] for example in examples)
+    if len(text) >= _ENOUGH_TO_DETECT and (detected := py3langid.classify(text)[0]) != lang:
+        raise KpxError(
+            f"The training texts seem to be in {detected!r}, but the model is the default for "
+            f"{lang!r}. Pass --nlp.lang {detected} to `spacy train`, or --vars.tagger_lang "
+            f"{detected} to a workflow. Or name the model."
+        )
+
+
 def _aligned(example: Example, tokens: np.ndarray, key: str) -> Iterable[tuple[int, int, str]]:
     """The first word, length and label of each span that falls on the predicted Doc's tokens."""
     if not (spans := example.reference.spans.get(key)):
         return
-    for span in example.get_aligned_spans_y2x(spans, allow_overlap=True):
-        first, end = np.searchsorted(tokens, [span.start, span.end]).tolist()
+    if [token.orth for token in example.x] != [token.orth for token in example.y]:
+        spans = example.get_aligned_spans_y2x(spans, allow_overlap=True)
+    bounds = np.searchsorted(tokens, [(span.start, span.end) for span in spans]).tolist()
+    for span, (first, end) in zip(spans, bounds, strict=True):
         if end > first:
             yield first, min(end - first, MAX_PHRASE_WORDS + 1), span.label_ or LABEL
 

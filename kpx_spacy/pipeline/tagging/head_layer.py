@@ -51,14 +51,22 @@ class HeadFacts:
     fingerprint: list[float]  # of a frozen encoder
 
 
-def head_layer(plan: HeadPlan, learn_rate_factor: float = 1.0) -> Model:
-    """A layer from (features, rows, lesson) to the head's output. `build_head` gives it weights."""
-    attrs = {"plan": plan, "learn_rate_factor": learn_rate_factor, "facts": None}
+def head_layer(plan: HeadPlan, learn_rate_factor: float = 1.0, **training: Any) -> Model:
+    """A layer from (features, rows, lesson) to the head's output. `build_head` gives it weights.
+
+    `training` holds the head's settings that only change how it learns.
+    """
+    attrs = {
+        "plan": plan,
+        "learn_rate_factor": learn_rate_factor,
+        "training": training,
+        "facts": None,
+    }
     return Model("phrase_head", _forward, attrs=attrs)
 
 
 def build_head(layer: Model, facts: HeadFacts) -> torch.nn.Module:
-    module = layer.attrs["plan"].build(facts.n_inputs, len(facts.labels))
+    module = layer.attrs["plan"].build(facts.n_inputs, len(facts.labels), **layer.attrs["training"])
     layer.shims[:] = [_HeadShim(module, {"lr_scale": layer.attrs["learn_rate_factor"]})]
     layer.attrs["facts"] = facts
     return module

@@ -13,6 +13,7 @@ from thinc.api import Model, Optimizer, noop, set_dropout_rate
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.chunking.candidates import best_without_overlap
+from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.tagging.features import FrozenFeatures, States
 from kpx_spacy.mlm.tagging.head import Lesson
 from kpx_spacy.mlm.tagging.rows import Rows, Text, plan_rows
@@ -26,10 +27,12 @@ from kpx_spacy.pipeline.tagging.encoders import (
     probe_encoder,
     read_text,
 )
-from kpx_spacy.pipeline.tagging.gold import Gold, survey
+from kpx_spacy.pipeline.tagging.gold import Gold, check_language, survey
 from kpx_spacy.pipeline.tagging.head_layer import HeadFacts, HeadPlan
 from kpx_spacy.pipeline.tagging.saving import HeadPipe
 from kpx_spacy.pipeline.tagging.shipped import load_shipped_head
+
+_SAMPLE_SIZE = 50
 
 
 class Found(NamedTuple):
@@ -56,7 +59,7 @@ class PhraseTagger(HeadPipe):
         nlp: Language,
         name: str,
         *,
-        model: str,
+        model: str | None,
         head: Model,
         tok2vec: Model | None,
         spans_key: str,
@@ -66,12 +69,16 @@ class PhraseTagger(HeadPipe):
         scorer: Callable | None,
         **engine_settings: Any,
     ) -> None:
-        super().__init__(nlp, name, {} if tok2vec else {"model": model}, **engine_settings)
+        models = {} if tok2vec else {"model": model or default_model(str(nlp.lang))}
+        super().__init__(nlp, name, models, **engine_settings)
+        self._has_default_model = not model
         if not 0 <= threshold <= 1:
             raise KpxError(f"threshold is a probability from 0 to 1, not {threshold}.")
         self.plan: HeadPlan = head.attrs["plan"]
         if tok2vec and not isinstance(self.plan.reading, States):
             raise KpxError("The attention head reads a frozen model. Leave out tok2vec.")
+        if tok2vec and model:
+            raise KpxError("tok2vec replaces the setting `model`. Name the model inside tok2vec.")
         self.head, self.tok2vec, self.vocab = head, tok2vec, nlp.vocab
         self.model = noop(head, *([tok2vec] if tok2vec else []))  # all that spaCy's loop updates
         self.spans_key, self.scorer, self.allow_overlap = spans_key, scorer, allow_overlap
@@ -97,15 +104,11 @@ class PhraseTagger(HeadPipe):
         self, get_examples: Callable | None = None, *, nlp: Language | None = None
     ) -> None:
         """With examples, starts a new head. Without, loads the shipped one if it has none."""
-        sample = list(islice(get_examples(), 10)) if get_examples else []
+        sample = list(islice(get_examples(), _SAMPLE_SIZE)) if get_examples else []
         examples = get_examples() if get_examples else []
         labels, min_words = survey(examples, self.spans_key, self.plan.max_words)
         if labels:
-            if self.tok2vec:
-                self.tok2vec.initialize(X=[example.predicted for example in sample])
-                width, fingerprint = output_width(self.tok2vec), []
-            else:
-                width, fingerprint = probe_encoder(self.models["model"].engine, self.plan.reading)
+            width, fingerprint = self._start_encoder(sample)
             facts = HeadFacts(str(self.plan), width, labels, min_words, fingerprint)
             head_layer.build_head(self.head, facts)
         elif len(sample) > 1:  # `nlp.initialize()` makes up a single example
@@ -118,20 +121,31 @@ class PhraseTagger(HeadPipe):
             load_shipped_head(self.head, str(self.nlp.lang), self.models.get("model"))
         super().initialize()
 
+    def _start_encoder(self, sample: list[Example]) -> tuple[int, list[float]]:
+        """Its width, and its fingerprint if it is frozen."""
+        if self.tok2vec:
+            self.tok2vec.initialize(X=[example.predicted for example in sample[:4]])
+            return output_width(self.tok2vec), []
+        if self._has_default_model and self.nlp.lang == "en":
+            check_language(sample, "en")
+        return probe_encoder(self.models["model"].engine, self.plan.reading)
+
     def annotate(self, batch: DocWords) -> None:
-        self._store(batch, self._choose(self.score_spans(batch)))
+        self._store(batch, self.choose(self.score_spans(batch), self.threshold))
 
     def predict(self, docs: Iterable[Doc]) -> Found:
         self.initialize()
-        return self._choose(self.score_spans(DocWords(list(docs))))
+        return self.choose(self.score_spans(DocWords(list(docs))), self.threshold)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Found) -> None:
         self._store(DocWords(list(docs)), scores)
 
     def score_spans(self, batch: DocWords) -> Found:
         """Every candidate span, whatever the threshold."""
-        text, vectors = read_text(batch), self._vectors(batch, is_train=False)
         parts = [Found(*np.zeros((2, 0), dtype=np.int64), *np.zeros((2, 0), dtype=np.float32))]
+        if not batch.n_words:
+            return parts[0]
+        text, vectors = read_text(batch), self._vectors(batch, is_train=False)
         for rows in self._rows(text):
             output = self.head.predict((vectors(rows), rows, None))
             spans = (rows.word[rows.first], rows.length, *output)
@@ -146,6 +160,13 @@ class PhraseTagger(HeadPipe):
             return found._replace(score=best[phrase])
         return found
 
+    def choose(self, found: Found, threshold: float) -> Found:
+        if self.allow_overlap:
+            chosen = np.flatnonzero(found.score >= threshold)
+        else:
+            chosen = best_without_overlap(found.first, found.length, found.score, threshold)
+        return Found(*(values[chosen] for values in found))
+
     def update(
         self,
         examples: Iterable[Example],
@@ -157,7 +178,7 @@ class PhraseTagger(HeadPipe):
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         validate_examples(examples := list(examples), "PhraseTagger.update")
-        if not any(len(example.predicted) for example in examples):
+        if all(token.is_space for example in examples for token in example.predicted):
             return losses
         self.initialize()
         self._frozen.room = self._cache_bytes
@@ -186,13 +207,6 @@ class PhraseTagger(HeadPipe):
     def _rows(self, text: Text, documents: np.ndarray | None = None) -> Iterable[Rows]:
         lengths = range(self.facts.min_words, self.plan.max_words + 1)
         return plan_rows(text, lengths, self.plan.context_words, documents)
-
-    def _choose(self, found: Found) -> Found:
-        if self.allow_overlap:
-            chosen = np.flatnonzero(found.score >= self.threshold)
-        else:
-            chosen = best_without_overlap(found.first, found.length, found.score, self.threshold)
-        return Found(*(values[chosen] for values in found))
 
     def _store(self, batch: DocWords, found: Found) -> None:
         labels = np.array(self.labels, dtype=object)[found.label.astype(int)]
