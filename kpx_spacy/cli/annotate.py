@@ -8,7 +8,7 @@ import typer
 from kpx_spacy.cli import options
 from kpx_spacy.cli.options import option
 
-OUTPUT = "Output"
+OUTPUT, KEYPHRASES = "Output", "Keyphrases"
 
 
 def annotate(
@@ -32,6 +32,15 @@ def annotate(
         bool,
         option("Also score every span of 2 to 6 words. Ten times slower.", OUTPUT, "--all-spans"),
     ] = False,
+    keyphrases: Annotated[
+        int | None, option("How many for each document; else 15. 0 gives none.", KEYPHRASES)
+    ] = None,
+    method: Annotated[
+        str | None, option("A published method, such as embedrank, in place of ours.", KEYPHRASES)
+    ] = None,
+    keyphrase_model: Annotated[
+        str | None, option("The method's model. Else --model, or the method's own.", KEYPHRASES)
+    ] = None,
     lang: options.Lang = None,
     pipeline: options.Pipeline = None,
     text_column: options.TextColumn = None,
@@ -42,7 +51,7 @@ def annotate(
     device: options.Device = "auto",
     precision: options.Precision = "auto",
 ) -> None:
-    """Mark the idioms and other multiword units in single documents."""
+    """Give single documents their keyphrases, and mark their multiword units."""
     from kpx_spacy.report.annotated.job import annotate_files
 
     annotate_files(
@@ -51,6 +60,9 @@ def annotate(
         out=out,
         threshold=threshold,
         all_spans=all_spans,
+        keyphrases=keyphrases,
+        method=method,
+        keyphrase_model=keyphrase_model,
         lang=lang,
         pipeline=pipeline,
         text_column=text_column,

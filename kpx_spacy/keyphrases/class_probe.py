@@ -18,7 +18,9 @@ from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.states import piece_states, word_means
 from kpx_spacy.writing_systems import LANGUAGES_WITHOUT_SPACES, has_letter
 
-_LAYER = 3
+# Word classes are clearest this far up; later layers turn to meaning.
+_DEPTH = 1 / 3
+_FREQUENT = 5
 _MARKS = {"*": NOUN, "+": MODIFIER, "": OTHER}
 # A doubtful word had better end a phrase than be lost from its end.
 _LEANING_TO_NOUNS = 0.1
@@ -30,8 +32,9 @@ class ClassProbe:
     def __init__(self, engine: Engine, lang: str) -> None:
         sentences, classes = zip(*_examples(lang), strict=True)
         words = np.array([word for sentence in sentences for word in sentence.words])
-        # Each word once, so that "the" does not outweigh the words that are hard to tell.
-        _, kept = np.unique(words, return_index=True)
+        _, first, form, counts = np.unique_all(words)
+        # A frequent word counts once, so that "the" does not outweigh those that are hard to tell.
+        kept = np.union1d(first, np.flatnonzero(counts[form] <= _FREQUENT))
         kept = kept[[has_letter(word) for word in words[kept]]]
         states = _states(engine, sentences)[0][kept].astype(np.float64)
         targets = np.array(list("".join(classes)))[kept, None] == list(_MARKS.values())
@@ -67,7 +70,7 @@ class ClassProbe:
 def _states(engine: Engine, sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.ndarray]:
     """Each word's state, and whether it has a piece in common with a neighbour."""
     alignment = engine.aligner.align(sentences)
-    states = piece_states(engine, alignment, [min(_LAYER, engine.n_layers)])
+    states = piece_states(engine, alignment, [round(_DEPTH * engine.n_layers)])
     shares = np.pad(alignment.word_end[:-1] > alignment.word_start[1:], 1)
     return word_means(states[:, 0], alignment), shares[:-1] | shares[1:]
 

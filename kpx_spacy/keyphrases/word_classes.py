@@ -10,8 +10,8 @@ NOUN, MODIFIER, LINK, OTHER = "N", "A", "L", "."
 
 # Longer than any term: a link, a hash or a gene sequence.
 _MAX_CHARACTERS = 60
-# Addresses, and the first half of "pre- and postwar".
-_NO_WORD = re.compile(r"://|^www\.|\w@\w|-$")
+# Addresses, markup, and the first half of "pre- and postwar".
+_NO_WORD = re.compile(r"://|^www\.|\w@\w|[<>]|-$")
 
 # They count, point or praise, and say nothing of a topic: "a novel sorting method" is about
 # a sorting method.

@@ -48,7 +48,9 @@ def expected(tiny_model):
     nlp, config = spacy.blank("en"), {"model": tiny_model("roberta"), "precision": "fp32"}
     nlp.add_pipe("mlm_chunker", config=config | {"threshold": 0})
     nlp.add_pipe("mlm_phraseness", config=config)
+    nlp.add_pipe("keyphrase_ranker", config=config)
     doc = nlp(TEXT)
+    assert len(doc._.keyphrases) > 1
     assert len(doc.spans["chunks"]) > 2
     return doc
 
@@ -62,6 +64,42 @@ def test_json_lines_point_into_the_text_as_given(run, file, expected):
         assert TEXT[chunk["start"] : chunk["end"]] == chunk["text"] == span.text
         assert chunk["confidence"] == pytest.approx(span._.chunks_confidence, abs=1e-5)
         assert chunk["phraseness"] == pytest.approx(span._.phraseness, abs=1e-5)
+
+
+def test_every_format_holds_the_keyphrases(run, file, expected):
+    phrases = [keyphrase.text for keyphrase in expected._.keyphrases]
+    found = json.loads(run(file))["keyphrases"]
+    for entry, (text, score, spans) in zip(found, expected._.keyphrases, strict=True):
+        assert (entry["text"], entry["score"]) == (text, pytest.approx(score, rel=1e-4))
+        assert [TEXT[s["start"] : s["end"]] for s in entry["spans"]] == [s.text for s in spans]
+    page = lxml.html.document_fromstring(run(file, "--format", "html").decode())
+    assert [item.text for item in page.find_class("keyphrases")[0]] == phrases
+    assert f"Keyphrases: {phrases[0]}; " in run(file, "--format", "text").decode()
+    [doc] = DocBin().from_bytes(run(file, "--format", "spacy")).get_docs(expected.vocab)
+    assert [keyphrase.text for keyphrase in doc._.keyphrases] == phrases
+    tokens = [t for s in conllu.parse(run(file, "--format", "conllu").decode()) for t in s]
+    best = [token["form"] for token in tokens if token["misc"].get("Keyphrase") in ("B1", "I1")]
+    assert "".join(best) == phrases[0].replace(" ", "")
+
+
+def test_the_number_of_keyphrases_and_the_method_can_be_chosen(run, file, tiny_model):
+    def found(*options):
+        return json.loads(run(file, *options))["keyphrases"]
+
+    assert found("--keyphrases", 0) == []
+    assert found("--keyphrases", 1) == found()[:1]
+    by_rva = found("--method", "rva")
+    assert found() != by_rva != found("--method", "rva", "--keyphrase-model", tiny_model("bert"))
+
+
+def test_a_saved_ranker_keeps_its_settings(file, tiny_model, tmp_path):
+    nlp, config = spacy.blank("en"), {"method": "rva", "top_n": 1, "precision": "fp32"}
+    nlp.add_pipe("keyphrase_ranker", config=config | {"model": tiny_model("bert")})
+    nlp.to_disk(saved := tmp_path / "saved")
+    out = tmp_path / "out.jsonl"
+    annotate_files([file], out=out, pipeline=str(saved), model=tiny_model(), precision="fp32")
+    [found], [expected] = json.loads(out.read_bytes())["keyphrases"], nlp(TEXT)._.keyphrases
+    assert found["score"] == pytest.approx(expected.score, rel=1e-4)
 
 
 def test_all_spans_are_scored_on_request(run, file, expected):
@@ -220,6 +258,8 @@ def test_a_text_may_be_longer_than_spacys_limit(run):
     [
         (["--format", "pdf"], "Unknown format 'pdf'.*conllu"),
         (["--format", "html", "--all-spans"], "--format jsonl"),
+        (["--method", "magic"], "Unknown keyphrase method"),
+        (["--keyphrases", "-1"], "at least 0"),
         (["missing.txt"], "no file or folder at missing.txt"),
         (["--out", "."], "name another file"),
     ],

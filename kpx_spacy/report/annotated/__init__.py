@@ -1,1 +1,1 @@
-"""Single documents with their chunks and scores, in the formats of `kpx annotate`."""
+"""Single documents with their chunks and keyphrases, in the formats of `kpx annotate`."""

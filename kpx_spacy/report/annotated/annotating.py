@@ -1,16 +1,15 @@
-"""From documents to Docs that hold chunks and phraseness."""
+"""From documents to Docs that hold chunks, phraseness and keyphrases."""
 
 import logging
-import sys
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.errors import KpxError
-from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
+from kpx_spacy.pipeline.extensions import Keyphrase
 
 log = logging.getLogger(__name__)
 
@@ -27,27 +26,6 @@ class Chunk(NamedTuple):
     phraseness: float | None
 
 
-def add_components(
-    nlp: Language, *, threshold: float | None = None, all_spans: bool = False, **engine: Any
-) -> None:
-    """Add the chunker, and phraseness for its chunks or for every span, in place of saved ones."""
-    if not nlp.pipeline:
-        # The limit guards a parser's memory; ours grows only with the text.
-        nlp.max_length = sys.maxsize
-    settings: dict[str, dict[str, Any]] = {
-        "mlm_chunker": {"threshold": threshold},
-        "mlm_phraseness": {"spans_key": None if all_spans else "chunks"},
-    }
-    for name, pipe in nlp.components:
-        if nlp.get_pipe_meta(name).factory in settings:
-            nlp.remove_pipe(name)
-            saved = cast(MaskedModelPipe, pipe).models["model"]
-            engine["model"] = engine.get("model") or saved.source
-            engine["adapter"] = engine.get("adapter") or saved.settings["adapter"]
-    for name, own in settings.items():
-        nlp.add_pipe(name, config=own | engine)
-
-
 def annotate_documents(documents: Iterable[Document], nlp: Language) -> Iterator[Doc]:
     """A Doc for each document, with its `id` and `meta` in `user_data`."""
     return nlp.pipe((_to_doc(document, nlp) for document in documents), batch_size=_BATCH_SIZE)
@@ -57,6 +35,10 @@ def chunks_of(doc: Doc) -> list[Chunk]:
     return [
         Chunk(span, span._.chunks_confidence, span._.phraseness) for span in doc.spans["chunks"]
     ]
+
+
+def keyphrases_of(doc: Doc) -> list[Keyphrase]:
+    return doc._.keyphrases or []
 
 
 def stretches_of(doc: Doc) -> Iterator[tuple[str, Chunk | None]]:

@@ -1,4 +1,4 @@
-"""CoNLL-U, with the chunks in the MISC column."""
+"""CoNLL-U, with the chunks and keyphrases in the MISC column."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -7,13 +7,13 @@ import conllu
 from spacy.tokens import Doc, Token
 
 from kpx_spacy.pipeline.sentences import read_words
-from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of
+from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, keyphrases_of
 
 
 def write(docs: Iterable[Doc]) -> Iterator[str]:
     comments = {"generator": GENERATOR}
     for doc in docs:
-        words, marks = read_words(doc), _chunk_marks(doc)
+        words, marks = read_words(doc), _marks(doc)
         if not len(words):
             continue
         name = _one_line(doc.user_data["id"])
@@ -33,13 +33,18 @@ def write(docs: Iterable[Doc]) -> Iterator[str]:
             comments = {}
 
 
-def _chunk_marks(doc: Doc) -> dict[int, dict[str, str]]:
+def _marks(doc: Doc) -> dict[int, dict[str, str]]:
     marks = {}
     for span, confidence, phraseness in chunks_of(doc):
         marks.update({token.i: {"Chunk": "I"} for token in span})
         marks[span.start] = {"Chunk": "B", "ChunkConfidence": f"{confidence:.3f}"}
         if phraseness is not None:
             marks[span.start]["Phraseness"] = f"{phraseness:.6f}"
+    for rank, keyphrase in enumerate(keyphrases_of(doc), start=1):
+        for span in keyphrase.spans:
+            for token in span:
+                place = "I" if token.i > span.start else "B"
+                marks.setdefault(token.i, {})["Keyphrase"] = f"{place}{rank}"
     return marks
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from kpx_spacy.corpus.language import load_language
 from kpx_spacy.corpus.readers.reader import STANDARD_INPUT, CorpusReader
 from kpx_spacy.errors import KpxError
-from kpx_spacy.report.annotated.annotating import add_components, annotate_documents
+from kpx_spacy.report.annotated.annotating import annotate_documents
+from kpx_spacy.report.annotated.components import add_components
 from kpx_spacy.report.annotated.output import Output
 
 log = logging.getLogger(__name__)
@@ -20,16 +21,15 @@ def annotate_files(
     *,
     format: str | None = None,
     out: Path | None = None,
-    threshold: float | None = None,
     all_spans: bool = False,
     lang: str | None = None,
     pipeline: str | None = None,
     text_column: str | None = None,
     encoding: str | None = None,
     skip_bad: bool = False,
-    **engine: Any,
+    **settings: Any,
 ) -> None:
-    """Annotate files, or standard input if there are none. `engine` has the model's settings."""
+    """Annotate files, or standard input if there are none. `settings` go to `add_components`."""
     if not files and sys.stdin.isatty():
         raise KpxError("Name a file to annotate, or pipe text into the command.")
     output = Output.choose(format, out, all_spans=all_spans)
@@ -41,7 +41,7 @@ def annotate_files(
         keep_asides=True,
     )
     nlp, documents = load_language(lang, pipeline, reader)
-    add_components(nlp, threshold=threshold, all_spans=all_spans, **engine)
+    add_components(nlp, all_spans=all_spans, **settings)
     output.write(annotate_documents(documents, nlp))
     for line in reader.log.lines():
         log.warning("%s", line)

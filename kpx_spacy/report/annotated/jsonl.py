@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of
+from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, keyphrases_of
 
 # JSON allows these in a string, but many programs end a line there.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -29,6 +29,10 @@ def _record(doc: Doc) -> dict[str, Any]:
         "chunks": [
             _span(span, confidence=confidence, phraseness=phraseness)
             for span, confidence, phraseness in chunks_of(doc)
+        ],
+        "keyphrases": [
+            {"text": text, "score": float(f"{score:.6g}"), "spans": list(map(_span, spans))}
+            for text, score, spans in keyphrases_of(doc)
         ],
     }
 

@@ -1,11 +1,11 @@
-"""The text with its chunks in brackets, for a terminal."""
+"""The text with its chunks in brackets and its keyphrases below, for a terminal."""
 
 from collections.abc import Iterable, Iterator
 
 import typer
 from spacy.tokens import Doc
 
-from kpx_spacy.report.annotated.annotating import stretches_of
+from kpx_spacy.report.annotated.annotating import keyphrases_of, stretches_of
 from kpx_spacy.report.controls import without_controls
 
 
@@ -20,6 +20,8 @@ def write(docs: Iterable[Doc], *, colour: bool = False) -> Iterator[str]:
             for text, chunk in stretches_of(doc)
         )
         yield "".join(parts).rstrip("\n") + "\n"
+        if phrases := "; ".join(keyphrase.text for keyphrase in keyphrases_of(doc)):
+            yield f"{styled('Keyphrases:')} {_printable(phrases)}\n"
 
 
 def _printable(text: str) -> str:

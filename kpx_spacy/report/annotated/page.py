@@ -1,11 +1,11 @@
-"""One page that needs no network and no script, with the chunks marked in the text."""
+"""One page that needs no network and no script, with keyphrases, and chunks marked in the text."""
 
 from collections.abc import Iterable, Iterator
 
 import jinja2
 from spacy.tokens import Doc
 
-from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, stretches_of
+from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, keyphrases_of, stretches_of
 
 
 def write(docs: Iterable[Doc]) -> Iterator[str]:
@@ -16,5 +16,9 @@ def write(docs: Iterable[Doc]) -> Iterator[str]:
         trim_blocks=True,
     )
     return environment.get_template("page.html").generate(
-        docs=docs, generator=GENERATOR, chunks_of=chunks_of, stretches_of=stretches_of
+        docs=docs,
+        generator=GENERATOR,
+        chunks_of=chunks_of,
+        keyphrases_of=keyphrases_of,
+        stretches_of=stretches_of,
     )
