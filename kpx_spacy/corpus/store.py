@@ -29,6 +29,10 @@ from kpx_spacy.files import remove_drafts, written_whole
 
 FORMAT_VERSION = 1
 OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", "report.html")
+# DuckDB has only the system's words for it, and NumPy its own.
+_FULL_DISK = re.compile(
+    "|".join([*map(os.strerror, (errno.ENOSPC, errno.EDQUOT)), r"\d+ requested and \d+ written"])
+)
 _EDITED = re.compile(r"-edited-\d+")
 
 log = logging.getLogger(__name__)
@@ -194,9 +198,7 @@ def _explaining_a_full_disk(out: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # DuckDB and Arrow have only the system's words for it.
-        reasons = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT)]
-        if isinstance(error, KpxError) or not any(reason in str(error) for reason in reasons):
+        if isinstance(error, KpxError) or not _FULL_DISK.search(str(error)):
             raise
         raise KpxError(
             f"The disk ran full while writing to {out}. Free some space and run the same command "
