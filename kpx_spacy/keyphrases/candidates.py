@@ -115,7 +115,7 @@ class Candidates:
 
 def _runs(text: Text, classes: str, max_words: int) -> Iterator[tuple[int, int]]:
     pattern, words = _PATTERNS.get(text.lang, _MODIFIERS_FIRST), text.words
-    bounds = set(text.sentence_bounds)
+    bounds = {*text.sentence_bounds, *_layout_breaks(text, classes)}
     if text.lang in LANGUAGES_WITHOUT_SPACES:
         max_words *= 2 if all(len(word) == 1 for word in words if not word.isascii()) else 1
     else:
@@ -129,3 +129,15 @@ def _runs(text: Text, classes: str, max_words: int) -> Iterator[tuple[int, int]]
             for end in reversed(range(run.end(), run.start(), -max_words)):
                 parts = pattern.finditer(classes, max(end - max_words, run.start()), end)
                 yield from (part.span() for part in parts)
+
+
+def _layout_breaks(text: Text, classes: str) -> Iterator[int]:
+    """The words after a tab or a heading. Other line ends may only wrap a paragraph."""
+    gaps = list(re.finditer(r"[\t\n]", text.string))
+    places = np.searchsorted(text.start_char, [gap.start() for gap in gaps]).tolist()
+    for gap, place in zip(gaps, places, strict=True):
+        if 0 < place < len(text):
+            before, after = text.words[place - 1 : place + 1]
+            may_end_heading = classes[place - 1] == NOUN and (before.islower() or gap is gaps[0])
+            if gap[0] == "\t" or (may_end_heading and after[0].isupper()):
+                yield place

@@ -21,6 +21,7 @@ from kpx_spacy.writing_systems import LANGUAGES_WITHOUT_SPACES, has_letter
 # Word classes are clearest this far up; later layers turn to meaning.
 _DEPTH = 1 / 3
 _FREQUENT = 5
+_SENTENCES_AT_ONCE = 1000
 _MARKS = {"*": NOUN, "+": MODIFIER, "": OTHER}
 # A doubtful word had better end a phrase than be lost from its end.
 _LEANING_TO_NOUNS = 0.1
@@ -54,8 +55,13 @@ class ClassProbe:
         if self.accuracy < _MIN_ACCURACY:
             yield from (corrected(text, [NOUN] * len(text)) for text in texts)
             return
-        states, shares_piece = _states(engine, [s for text in texts for s in text.sentences()])
-        noun, modifier, other = (states @ self._weights.astype(np.float32) + self._bias).T
+        sentences = [sentence for text in texts for sentence in text.sentences()]
+        judged, shared = [np.empty((0, len(_MARKS)))], [np.empty(0, dtype=bool)]
+        for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
+            states, shares = _states(engine, sentences[start : start + _SENTENCES_AT_ONCE])
+            judged.append(states @ self._weights + self._bias)
+            shared.append(shares)
+        (noun, modifier, other), shares_piece = np.concatenate(judged).T, np.concatenate(shared)
         is_noun = noun + _LEANING_TO_NOUNS > modifier
         classes = np.select([other > 0.5, is_noun], [OTHER, NOUN], MODIFIER).tolist()
         start = 0

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from kpx_spacy.cli.annotate import annotate
 from kpx_spacy.corpus.readers import CorpusReader
 from kpx_spacy.errors import KpxError
+from kpx_spacy.report.annotated.components import add_components
 from kpx_spacy.report.annotated.job import annotate_files
 
 TEXT = (
@@ -246,6 +247,22 @@ def test_a_saved_pipeline_brings_its_model(file, tiny_model, tmp_path, expected)
     annotate_files([file], out=out, pipeline=str(saved), threshold=0, precision="fp32")
     chunks = json.loads(out.read_bytes())["chunks"]
     assert [chunk["text"] for chunk in chunks] == [span.text for span in expected.spans["chunks"]]
+
+
+@pytest.mark.pretrained
+def test_english_gets_the_trained_tagger_and_a_saved_one_stays(tmp_path):
+    (file := tmp_path / "in.txt").write_text(text := "By and large, the city council gave up.")
+    nlp = spacy.blank("en")
+    tagger = nlp.add_pipe("phrase_tagger")
+    doc = nlp(text)
+    confidences = [span._.chunks_confidence for span in doc.spans["chunks"]]
+    annotate_files([file], out=(out := tmp_path / "out.jsonl"), lang="en")
+    record = json.loads(out.read_bytes())
+    assert [c["confidence"] for c in record["chunks"]] == pytest.approx(confidences, abs=1e-4)
+    assert [keyphrase["text"] for keyphrase in record["keyphrases"]] == ["city council"]
+    add_components(nlp, threshold=1.0, keyphrases=0)
+    assert nlp.pipeline[0][1] is tagger
+    assert len(nlp(text).spans["chunks"]) == 0 < len(confidences)
 
 
 def test_a_text_may_be_longer_than_spacys_limit(run):

@@ -3,6 +3,7 @@
 import math
 import pickle
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,6 +66,17 @@ def test_the_models_work_grows_in_proportion_to_the_text(ranker, monkeypatch, me
 def test_other_encoders_serve_too(ranker, family, method):
     doc = ranker(method, family)("red tape, more red tape")
     assert entries(doc) == [("red tape", [(0, 8), (15, 23)])]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Red Tape\nBoat sail", {"Red Tape", "Boat sail"}),
+        ("red\r\ntape of the state\nBoat\tsail", {"red tape", "state", "Boat", "sail"}),
+    ],
+)
+def test_a_heading_or_a_tab_ends_a_phrase_but_a_wrapped_line_does_not(ranker, text, expected):
+    assert set(scores(ranker()(text))) == expected
 
 
 def test_the_best_come_first_and_top_n_cuts(ranker):
@@ -134,6 +146,13 @@ def test_a_user_can_add_a_method_and_a_fault_costs_one_doc(ranker):
         nlp("fault")
     nlp.set_error_handler(spacy.util.ignore_error)
     assert [doc.text for doc in nlp.pipe(["tea", "fault", "tape"])] == ["tea", "tape"]
+
+
+def test_the_config_lists_the_defaults():
+    config = spacy.util.load_config(Path(__file__).parents[2] / "configs" / "keyphrases.cfg")
+    listed = config["components"]["keyphrases"]
+    defaults = spacy.blank("en").get_factory_meta(listed.pop("factory")).default_config
+    assert listed.items() <= defaults.items()
 
 
 def test_two_rankers_need_two_names(ranker, tiny_model):

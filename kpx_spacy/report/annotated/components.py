@@ -5,8 +5,13 @@ from typing import Any
 
 from spacy.language import Language
 
-from kpx_spacy.errors import check_range
+from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.keyphrases.registry import find_method
+from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.pipeline.tagging.shipped import has_shipped_head
+from kpx_spacy.pipeline.tagging.tagger import PhraseTagger
+
+_LONGEST_CHUNK = 8
 
 
 def add_components(
@@ -21,7 +26,7 @@ def add_components(
 ) -> None:
     """Add a chunker, phraseness for its chunks or for every span, and keyphrases.
 
-    They replace those of a saved pipeline, and take over their models.
+    They replace those of a saved pipeline and take over their models, but a trained tagger stays.
     """
     if not nlp.pipeline:
         # The limit guards a parser's memory; ours grows only with the text.
@@ -30,9 +35,27 @@ def add_components(
         saved = pipe.models["model"]
         engine["model"] = engine.get("model") or saved.source
         engine["adapter"] = engine.get("adapter") or saved.settings["adapter"]
-    nlp.add_pipe("mlm_chunker", config={"threshold": threshold} | engine)
-    nlp.add_pipe("mlm_phraseness", config={"spans_key": None if all_spans else "chunks"} | engine)
+    _add_chunker(nlp, threshold, engine)
+    spans = {} if all_spans else {"spans_key": "chunks", "max_words": _LONGEST_CHUNK}
+    nlp.add_pipe("mlm_phraseness", config=spans | engine)
     _add_ranker(nlp, keyphrases, method, keyphrase_model, engine)
+
+
+def _add_chunker(nlp: Language, threshold: float | None, engine: dict[str, Any]) -> None:
+    """The pipeline's own tagger, else the shipped one where it applies, else `mlm_chunker`."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise KpxError(f"--threshold is a probability from 0 to 1, not {threshold}.")
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, PhraseTagger) and pipe.spans_key == "chunks":
+            pipe.allow_overlap = False  # Marked text and CoNLL-U cannot show it.
+            if threshold is not None:
+                pipe.cfg["threshold"] = threshold
+            return
+    lang = str(nlp.lang)
+    has_head = has_shipped_head(lang) and engine.get("model") in (None, default_model(lang))
+    factory = "phrase_tagger" if has_head else "mlm_chunker"
+    name = f"{factory}_chunks" if factory in nlp.component_names else factory
+    nlp.add_pipe(factory, name, config={"threshold": threshold} | engine)
 
 
 def _add_ranker(
