@@ -47,7 +47,8 @@ def main() -> None:
 
 def measure(command: list[str]) -> tuple[float, float, int]:
     """A command's seconds, CPU seconds and peak bytes, with those of its child processes."""
-    start, peak, cpu = time.perf_counter(), 0, {}
+    start, peak = time.perf_counter(), 0
+    cpu: dict[int, float] = {}
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as run:
         while not (ended := os.wait4(run.pid, os.WNOHANG))[0]:
             with suppress(psutil.Error):

@@ -107,12 +107,9 @@ def _rows(results: Results, phrase: str, list_name: str | None, rank: int | None
     for name in [list_name] if list_name else results.run["lists"]:
         with pq.ParquetFile(results.table_file(name)) as file:
             for part in read_batches(file, ["phrase", "rank", "frequency"]):
-                same = [
-                    n for n, text in enumerate(part["phrase"].to_pylist()) if normal(text) == wanted
-                ]
-                rows += [
-                    _Row(name, part["rank"][n].as_py(), part["frequency"][n].as_py()) for n in same
-                ]
+                same = np.array([normal(text) == wanted for text in part["phrase"].to_pylist()])
+                found = part.filter(same).to_pylist()
+                rows += [_Row(name, row["rank"], row["frequency"]) for row in found]
     return [row for row in rows if rank in (None, row.rank)]
 
 

@@ -70,8 +70,8 @@ def _start(scratch: Path | None) -> Iterator[duckdb.DuckDBPyConnection]:
                 yield database
             except duckdb.OutOfMemoryException as error:
                 raise KpxError(
-                    f"A step does not fit into {budget.memory / 1e9:.3g}GB of memory, or the disk "
-                    "is full. Raise --memory, or free some space."
+                    f"A step does not fit into {budget.memory / 1e9:.3g}GB of memory, or into the "
+                    "free space of the disk. Raise --memory, or free some space."
                 ) from error
             except RuntimeError as error:
                 # DuckDB's word for Ctrl-C.

@@ -34,8 +34,9 @@ class Shard(Tokens):
     @property
     def is_repeat(self) -> np.ndarray:
         """The tokens of sentences that came before, and so are no new evidence."""
-        name = f"is_repeat-{len(self.repeats)}"
-        return self.memo.get(name, lambda: covered(*self.repeats.T, len(self)))
+        # Repeats are sought in a shard that has none yet, and shares this memo.
+        spans, name = self.repeats, f"is_repeat-{len(self.repeats)}"
+        return self.memo.get(name, lambda: covered(spans[:, 0], spans[:, 1], len(self)))
 
     def keys(self, by_lemma: bool) -> np.ndarray:
         """Each token's word type or lemma, as a hash."""

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,7 @@ from kpx_spacy.corpus.memo import Memo
 from kpx_spacy.corpus.repeats import Repeats, find_repeats
 from kpx_spacy.corpus.selection import field_value
 from kpx_spacy.corpus.shard import Shard
-from kpx_spacy.corpus.shard_files import read_stored, read_tokens
-
-if TYPE_CHECKING:
-    from kpx_spacy.corpus.tokenising import ShardFile
+from kpx_spacy.corpus.shard_files import ShardFile, read_stored, read_tokens
 
 # Raise it when the rules for repeats change, so that stored answers are not reused.
 _REPEATS_VERSION = 1
@@ -31,7 +28,7 @@ class StoredCorpus:
     """`repeats` says what repeated text is: evidence `once`, always (`keep`), or `drop`ped."""
 
     def __init__(
-        self, store: Path, files: Sequence["ShardFile"], lexicon: Lexicon, repeats: str = "once"
+        self, store: Path, files: Sequence[ShardFile], lexicon: Lexicon, repeats: str = "once"
     ) -> None:
         self.store, self.files, self.lexicon, self.repeats = store, files, lexicon, repeats
         self._name = _digest([files, list(map(str, lexicon.files)), lexicon.lang, lexicon.case])

@@ -1,6 +1,7 @@
 """The columns of a token table as arrays, each made when it is first asked for."""
 
 from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from kpx_spacy.corpus.strings import as_arrays, coded, from_arrays, is_one_of
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.writing_systems import has_letter
 
-TokenSource = pa.Table | Callable[[list[str] | None], pa.Table]
+TokenSource: TypeAlias = pa.Table | Callable[[list[str] | None], pa.Table]
 """A table, or a function that reads some or all of its columns."""
 
 

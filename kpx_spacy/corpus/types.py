@@ -2,7 +2,7 @@
 
 import shutil
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -109,7 +109,7 @@ class Types:
 
     def gathered(
         self,
-        features: dict[str, Feature],
+        features: Mapping[str, Feature],
         ids: np.ndarray,
         reduce: Callable[[Columns], Result],
         *,

@@ -32,3 +32,14 @@ def counted(rank):
 def small_shards(monkeypatch):
     monkeypatch.setattr("kpx_spacy.corpus.tokenising.SHARD_CHARACTERS", 1500)
     monkeypatch.setattr("kpx_spacy.corpus.tokenising._BLOCK_CHARACTERS", 400)
+
+
+@pytest.fixture
+def squeeze(monkeypatch):
+    """A function that sets the budget's `rows` and `threads`, whatever its memory."""
+
+    def apply(**shares):
+        for name, value in shares.items():
+            monkeypatch.setattr(f"kpx_spacy.corpus.budget.Budget.{name}", value)
+
+    return apply

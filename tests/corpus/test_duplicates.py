@@ -6,7 +6,7 @@ import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpx_spacy import Document, Results
+from kpx_spacy import Document, KpxError, Results
 from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokenising import write_shards
@@ -123,3 +123,15 @@ def test_duplicates_are_reported_and_found_once(rank, caplog, monkeypatch, tmp_p
     rank(corpus, tmp_path / "out", **COUNTS | {"max_words": 3})
     found = Results(tmp_path / "out").duplicates[["document", "kind", "copy_of"]]
     assert found.values.tolist() == [["b", "near", "a"], ["c", "whole", "a"]]
+
+
+def test_damaged_repeats_are_found_again_and_damaged_tokens_are_named(tmp_path):
+    corpus = stored(["Red tape rules.", "Red tape rules."], tmp_path)
+    assert corpus.n_distinct_words == 3
+    (cache,) = tmp_path.glob("documents/*.repeats-*")
+    for size in (0, 10, cache.stat().st_size - 10):
+        cache.write_bytes(cache.read_bytes()[:size])
+        assert StoredCorpus(tmp_path, corpus.files, corpus.lexicon).n_distinct_words == 3
+    corpus.files[0].tokens(tmp_path).write_bytes(b"PAR1")
+    with pytest.raises(KpxError, match=r"is damaged\. Run `kpx rank` again"):
+        len(StoredCorpus(tmp_path, corpus.files, corpus.lexicon).shard(0))

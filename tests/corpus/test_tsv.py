@@ -50,3 +50,18 @@ def test_text_comes_back_intact_and_is_never_a_formula(tmp_path_factory, phrases
     assert read_tsv(path)["phrase"].tolist() == read_tsv(path)["parts"].tolist() == phrases
     with path.open(encoding="utf-8-sig", newline="") as file:
         assert not any(cell[0] in "=+-@" for row in csv.reader(file, "excel-tab") for cell in row)
+
+
+@given(st.lists(st.tuples(st.floats(), st.text('a\t\n" ', min_size=1), st.none() | st.just(7))))
+def test_cells_are_those_of_pandas(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("tsv") / "phrases.tsv"
+    table = pd.DataFrame(rows, columns=["score", "phrase", "f2"])
+    table = table.astype({"score": float, "f2": "Int64"})
+    write_tsv(table, path)
+    expected = table.to_csv(
+        sep="\t",
+        index=False,
+        lineterminator="\n",
+        float_format=lambda value: f"{value:.0f}" if 1e7 <= abs(value) < 1e15 else f"{value:.7g}",
+    )
+    assert path.read_bytes() == expected.encode("utf-8-sig")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import any_between
+from kpx_spacy.corpus.budget import current_budget
 from kpx_spacy.corpus.filters import passing
 from kpx_spacy.corpus.hashing import mix
 from kpx_spacy.corpus.keyphrases.reference import Reference
@@ -23,6 +24,8 @@ from kpx_spacy.measures.ngram_model import (
 from kpx_spacy.measures.smoothing import AddDeltaModel, KatzModel, SmoothedModel
 
 NGRAM_MEASURES = ("ngram", "ngram-add-delta", "ngram-llr")
+# Unlike the other measures, these hold their tables of n-grams in memory.
+_BYTES_PER_TYPE, _BYTES_PER_KATZ_ROW = 250, 200
 
 
 class NgramMethod:
@@ -30,6 +33,11 @@ class NgramMethod:
 
     def __init__(self, ngrams: Ngrams, reference: Reference, background: StoredCorpus) -> None:
         self._ngrams, self._background = ngrams, background
+        current_budget().check_room(
+            _BYTES_PER_TYPE * len(ngrams),
+            f"The n-gram method's tables of {len(ngrams):,} types",
+            "choose another --keyness or a higher --min-count",
+        )
         self._lengths = ngrams.table["n_tokens"].to_numpy(np.int64)
         self._foreground = self._counts(ngrams.table["frequency"].to_numpy(), ngrams.corpus.n_words)
         self._shared = self._counts(reference.frequency, reference.n_words)
@@ -44,12 +52,19 @@ class NgramMethod:
 
     def katz_model(self) -> SmoothedModel:
         """From all of the background's n-grams that hold no stop word or punctuation."""
-        parts = []
+        parts, n_bytes = [], _BYTES_PER_TYPE * len(self._ngrams)
+        n_shards = len(self._background.files)
         for shard in self._background:
             words = self._vocabulary.get_indexer(mix(shard.keys(self._ngrams.by_lemma), 0))
             words[shard.is_stop | shard.is_break] = -1
             words = np.insert(words, shard.sentence_bounds[1:], -1)
             parts.append(NgramCounts.from_word_ids(words, self._lengths.max()).tables)
+            n_bytes += _BYTES_PER_KATZ_ROW * sum(len(table.counts) for table in parts[-1])
+            current_budget().check_room(
+                n_bytes,
+                f"The n-grams of the first {len(parts) / n_shards:.0%} of the background",
+                "use --keyness ngram-add-delta",
+            )
         tables = [
             NgramTable(
                 np.concatenate([t.ngrams for t in same]), np.concatenate([t.counts for t in same])

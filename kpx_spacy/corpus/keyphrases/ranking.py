@@ -9,7 +9,6 @@ import pandas as pd
 from kpx_spacy.corpus.filters import Candidates, count_ngrams, minimum_count, rows_of
 from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
 from kpx_spacy.corpus.keyphrases.columns import COUNT_MEASURES, count_columns
-from kpx_spacy.corpus.keyphrases.general_language import describe_general_language
 from kpx_spacy.corpus.keyphrases.model_measures import MODEL_MEASURES, ModelScores, model_pair
 from kpx_spacy.corpus.keyphrases.ngram_method import NGRAM_MEASURES, ngram_scores
 from kpx_spacy.corpus.keyphrases.reference import Reference, count_reference
@@ -22,6 +21,7 @@ from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tallies import DocumentCounts
 from kpx_spacy.errors import KpxError, check_choice
+from kpx_spacy.keyphrases.general_language import describe_general_language
 
 DEFAULT_MEASURE = "terms"
 _USUAL_MIN_COUNT = 2

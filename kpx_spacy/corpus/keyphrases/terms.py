@@ -3,18 +3,20 @@
 In a product no factor can drown another by its unit, as phraseness did in the thesis's sum.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.filters import passing, rows_of
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.keyphrases.general_language import general_probabilities
 from kpx_spacy.corpus.keyphrases.neighbours import count_neighbours
 from kpx_spacy.corpus.keyphrases.reference import Reference, type_texts
 from kpx_spacy.corpus.keyphrases.shape import is_stop_word, term_shape
 from kpx_spacy.corpus.keyphrases.topicality import topic_deviations
 from kpx_spacy.corpus.ngrams import Ngrams
 from kpx_spacy.corpus.types import Occurrences, document
+from kpx_spacy.keyphrases.general_language import general_probabilities
 
 FACTORS = ["keyness", "topicality", "phraseness", "spread"]
 # As in simple maths: below one in a million, being rarer still makes a word no more telling.
@@ -44,15 +46,17 @@ def term_scores(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray)
     weights *= np.sqrt(word_use["range"])
     deviations[words] = topic_deviations(texts, weights.to_numpy(), job.prober().engine)
 
-    def of_words(values: np.ndarray, summary: str) -> np.ndarray:
+    def of_words(values: np.ndarray, summary: Callable[..., pd.Series]) -> np.ndarray:
         parts = np.array_split(ids, len(ids) // _ROWS_AT_ONCE + 1)
         rows = (pd.DataFrame(ngrams.word_values(part, values)) for part in parts)
-        return np.concatenate([getattr(part, summary)(axis=1).fillna(0) for part in rows])
+        return np.concatenate([summary(part, axis=1).fillna(0) for part in rows])
 
     use = rows_of(use, ids)
     table = pd.DataFrame(index=use.index)
-    table["keyness"] = np.fmin(of_words(word_keyness, "mean"), _own_keyness(ngrams, reference, ids))
-    table["topicality"] = 2 ** of_words(deviations, "min")
+    table["keyness"] = np.fmin(
+        of_words(word_keyness, pd.DataFrame.mean), _own_keyness(ngrams, reference, ids)
+    )
+    table["topicality"] = 2 ** of_words(deviations, pd.DataFrame.min)
     table["phraseness"] = phraseness
     table["spread"] = np.sqrt(use["neighbours"] * use["range"])
     table["neighbours"] = use["neighbours"]

@@ -29,7 +29,8 @@ _SIGNIFICANT_G2 = 3.84
 def add_underused_words(job: Job, ngrams: Ngrams, min_count: int) -> list[pd.DataFrame]:
     """Make types of the significantly underused words below `min_count`, and return their rows."""
     words = _single_words(job, job.corpus, ngrams.by_lemma, 1)
-    reference, parts = count_reference(words, job.background), []
+    reference = count_reference(words, job.background)
+    parts: list[pd.DataFrame] = []
     with suppress(NothingPasses):
         parts += _rare_words(job, words, reference, min_count)
     with suppress(NothingPasses):

@@ -126,7 +126,8 @@ def _count(shards: Shards, spans: np.ndarray, exact: pd.DataFrame) -> dict[str, 
     commonest = commonest.head(_BANNERS_NAMED).assign(text="")
     n_words = n_sentences = n_glued = 0
     for shard in shards:
-        marks = covered(*_of_shard(spans, shard.number).T, len(shard))
+        start, end = _of_shard(spans, shard.number).T
+        marks = covered(start, end, len(shard))
         opens, closes = marks[shard.sentence_bounds[:-1]], marks[shard.sentence_bounds[1:] - 1]
         n_words += int((marks & ~shard.is_punct).sum())
         n_sentences += int(closes.sum())

@@ -71,7 +71,7 @@ def _copied_sentences(shards: Shards, runs: np.ndarray) -> np.ndarray:
     for shard in shards if len(runs) else ():
         sentence, bounds = shard.sentence[~shard.is_punct], shard.sentence_bounds
         own = runs[slice(*np.searchsorted(runs[:, 0], [first_word, first_word + len(sentence)]))]
-        is_shared = covered(*(own - first_word).T, len(sentence))
+        is_shared = covered(own[:, 0] - first_word, own[:, 1] - first_word, len(sentence))
         copied = np.flatnonzero(2 * np.bincount(sentence, is_shared) > np.bincount(sentence))
         number = np.full(len(copied), shard.number)
         spans.append(np.stack([number, bounds[copied], bounds[copied + 1]], axis=1))

@@ -6,8 +6,8 @@ import spacy
 from spacy.tokens import Doc
 
 from kpx_spacy import KpxError
-from kpx_spacy.corpus.keyphrases.general_language import general_probabilities
 from kpx_spacy.corpus.keyphrases.topicality import topic_deviations
+from kpx_spacy.keyphrases.general_language import general_probabilities
 from kpx_spacy.mlm.engine import shared_engine
 from tests.corpus.keyphrases.prose import documents
 from tests.oracle import load
