@@ -65,7 +65,7 @@ class Cluster:
         """Ask a process like those that `map` would use."""
         import ray
 
-        remote = ray.remote(num_gpus=int(on_gpus))(_attempt)
+        remote: Any = ray.remote(num_gpus=int(on_gpus))(_attempt)
         return _unwrapped(ray.get(remote.remote(function)))
 
     def map(self, setup: Setup, tasks: Tasks, *, on_gpus: bool = False) -> Results:
@@ -82,8 +82,8 @@ class Cluster:
         how = {"fn": _Actor, "compute": pool, "num_gpus": 1} if on_gpus else {"fn": _run}
         for notes, rows in _waves(tasks):
             with ray.data.DataContext.current(context):
-                dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
-                dataset = dataset.map_batches(**how, fn_args=self._shared[setup], batch_size=1)
+                wave = ray.data.from_items(rows, override_num_blocks=len(rows))
+                dataset = wave.map_batches(**how, fn_args=self._shared[setup], batch_size=1)
             for note, row in zip(notes, dataset.iter_rows(), strict=True):
                 yield note, _unwrapped(pickle.loads(row["result"]))
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kpx_spacy.mlm.engine import Engine
 
 _FRAME_PIECES = 2
+_PLACES = ("word_start", "word_end", "sentence_start", "sentence_end")
 
 
 class Scored(NamedTuple):
@@ -31,10 +32,8 @@ class ScoringTask(NamedTuple):
         first, last = first_words(probes[[0, -1]]).tolist()
         words = slice(first, last + MAX_WINDOW)
         start, end = whole.sentence_start[first], whole.sentence_end[words][-1]
-        places = whole.word_start, whole.word_end, whole.sentence_start, whole.sentence_end
-        own = Alignment(
-            whole.ids[start:end], *(place[words] - start for place in places), whole.is_known[words]
-        )
+        places = {name: getattr(whole, name)[words] - start for name in _PLACES}
+        own = Alignment(ids=whole.ids[start:end], is_known=whole.is_known[words], **places)
         return cls(own, shift(probes, -first))
 
     def pieces(self) -> np.ndarray:
@@ -55,7 +54,7 @@ class ScoringTask(NamedTuple):
         total = np.cumsum(self.pieces())
         start, done = 0, 0
         while start < len(total):
-            done = total[min(np.searchsorted(total, done + n_pieces), len(total) - 1)]
+            done = total[min(int(np.searchsorted(total, done + n_pieces)), len(total) - 1)]
             end = int(np.searchsorted(total, done, side="right"))
             yield self.probes[start:end]
             start = end

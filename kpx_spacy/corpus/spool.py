@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from kpx_spacy.corpus.documents import Document
+from kpx_spacy.corpus.token_tables import annotations_of
 
 
 class Spool:
@@ -18,7 +19,7 @@ class Spool:
         with self._path.open("wb") as file:
             for document in documents:
                 content = document.content
-                saved = content if isinstance(content, str) else _to_bytes(content)
+                saved = content if isinstance(content, str) else annotations_of(content)
                 file.write(srsly.msgpack_dumps([document.id, saved, document.meta]))
                 yield document
 
@@ -27,7 +28,3 @@ class Spool:
             for name, saved, meta in srsly.msgpack.Unpacker(file, raw=False, max_buffer_size=0):
                 content = saved if isinstance(saved, str) else Doc(vocab).from_bytes(saved)
                 yield Document(name, content, meta)
-
-
-def _to_bytes(doc: Doc) -> bytes:
-    return doc.to_bytes(exclude=["user_data", "tensor"])

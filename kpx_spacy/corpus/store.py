@@ -1,4 +1,4 @@
-"""An output folder: its store, its manifest, and which of its files are ours.
+"""An output folder that is open for one run.
 
     store/manifest.json   format version, our files, and the latest finished run
     store/tokens/         a Parquet file for each shard of text
@@ -11,7 +11,6 @@ The manifest is replaced last, so a run that fails leaves the previous results a
 
 import errno
 import hashlib
-import json
 import logging
 import os
 import re
@@ -24,56 +23,23 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from kpx_spacy.corpus.manifest import (
+    first_manifest,
+    lost_its_manifest,
+    manifest_if_ours,
+    read_manifest,
+    write_manifest,
+)
 from kpx_spacy.errors import KpxError
 from kpx_spacy.files import remove_drafts, written_whole
 
-FORMAT_VERSION = 1
 OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", "report.html")
 # DuckDB has only the system's words for it, and NumPy its own.
 _FULL_DISK = re.compile(
     "|".join([*map(os.strerror, (errno.ENOSPC, errno.EDQUOT)), r"\d+ requested and \d+ written"])
 )
-_EDITED = re.compile(r"-edited-\d+")
 
 log = logging.getLogger(__name__)
-
-
-def read_manifest(out: Path) -> dict[str, Any]:
-    if (manifest := _manifest_if_ours(out)) is None:
-        if _lost_its_manifest(out):
-            raise KpxError(f"The store in {out} is damaged. Run `kpx rank` again: it mends it.")
-        reason = f"{out / 'store'} is not ours" if (out / "store").exists() else "run it first"
-        raise KpxError(f"{out} holds no store that `kpx rank` wrote: {reason}.")
-    if manifest["kpx_format"] > FORMAT_VERSION:
-        raise KpxError(f"A later kpx_spacy wrote the store in {out}. Upgrade to open it.")
-    return manifest
-
-
-def is_results_folder(folder: Path) -> bool:
-    """Whether a folder was made for results, and so holds no corpus."""
-    manifest = _manifest_if_ours(folder)
-    return manifest is not None and not manifest.get("shares_folder")
-
-
-def result_files(folder: Path) -> set[Path]:
-    """What runs have left in a folder: the store, the outputs and their edited copies."""
-    if (manifest := _manifest_if_ours(folder)) is None:
-        return set()
-    names = {"store", *manifest["outputs"]}
-    return {path for path in folder.iterdir() if _EDITED.sub("", path.name) in names}
-
-
-def _manifest_if_ours(folder: Path) -> dict[str, Any] | None:
-    try:
-        manifest = json.loads((folder / "store" / "manifest.json").read_bytes())
-    except (OSError, ValueError):
-        return None
-    return manifest if isinstance(manifest, dict) and "kpx_format" in manifest else None
-
-
-def _lost_its_manifest(out: Path) -> bool:
-    has_our_files = all((out / "store" / name).exists() for name in ("lock", "tokens", "documents"))
-    return has_our_files and _manifest_if_ours(out) is None
 
 
 class Store:
@@ -114,13 +80,13 @@ class Store:
                     hashes[name] = [_hash(drafts[name]), *old]
                 elif hashes.pop(name, None):
                     path.unlink(missing_ok=True)
-            _write_manifest(self.folder, self._manifest)
+            write_manifest(self.folder, self._manifest)
 
     def finish_run(self, run: dict[str, Any], writers: dict[str, Callable[[Path], None]]) -> None:
         """Write the outputs, make `run` the latest, and delete what only earlier runs needed."""
         self.write_outputs(OUTPUTS, writers)
         self._manifest["run"] = run
-        _write_manifest(self.folder, self._manifest)
+        write_manifest(self.folder, self._manifest)
         needed = {name for name, _ in run["shards"] + run["background_shards"]}
         for path in [*self.folder.glob("tokens/*"), *self.folder.glob("documents/*")]:
             if path.stem not in needed:
@@ -142,10 +108,10 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
     folder = out / "store"
     if out.exists() and not out.is_dir():
         raise KpxError(f"{out} is a file. Name a folder for the results.")
-    if _lost_its_manifest(out):
+    if lost_its_manifest(out):
         log.warning("%s is damaged, and is made again.", folder / "manifest.json")
         # Without their hashes, earlier outputs count as edited, and are kept.
-        _write_manifest(folder, _first_manifest(out, outputs))
+        write_manifest(folder, first_manifest(out, outputs))
     is_new = not folder.exists()
     ours = {} if is_new else read_manifest(out)["outputs"]
     for name in outputs:
@@ -173,23 +139,12 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
                 shutil.rmtree(store.scratch, ignore_errors=True)
 
 
-def _first_manifest(out: Path, outputs: Sequence[str] = ()) -> dict[str, Any]:
-    # Such as the corpus's own texts, which a reader must not take for results.
-    others = {_EDITED.sub("", path.name) for path in out.glob("[!.]*")} - {"store", *outputs}
-    return {
-        "kpx_format": FORMAT_VERSION,
-        "outputs": {name: [] for name in outputs},
-        "run": None,
-        "shares_folder": bool(others),
-    }
-
-
 def _create(out: Path) -> None:
     try:
         with written_whole(out / "store") as draft:
-            _write_manifest(draft, _first_manifest(out))
+            write_manifest(draft, first_manifest(out))
     except OSError:
-        if _manifest_if_ours(out) is None:  # Else another run was a moment ahead.
+        if manifest_if_ours(out) is None:  # Else another run was a moment ahead.
             raise
 
 
@@ -204,11 +159,6 @@ def _explaining_a_full_disk(out: Path) -> Iterator[None]:
             f"The disk ran full while writing to {out}. Free some space and run the same command "
             "again: it resumes."
         ) from error
-
-
-def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    with written_whole(folder / "manifest.json") as draft:
-        draft.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
 
 
 def _hash(path: Path) -> str:

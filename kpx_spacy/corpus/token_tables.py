@@ -64,7 +64,7 @@ class TokenTables:
         if isinstance(content, str) or not self._nlp.pipeline:
             return content
         # A copy, in the pipeline's vocabulary: the caller's Doc stays as it is.
-        return Doc(self._nlp.vocab).from_bytes(content.to_bytes(exclude=["user_data", "tensor"]))
+        return Doc(self._nlp.vocab).from_bytes(annotations_of(content))
 
 
 class _CachedRules:
@@ -96,6 +96,10 @@ class _CachedRules:
                 self._cached.add(word)
                 self._tokenizer(word)
         return map(self._tokenizer, texts)
+
+
+def annotations_of(doc: Doc) -> bytes:
+    return doc.to_bytes(exclude=["user_data", "tensor"])
 
 
 def _joined(blocks: Sequence[Block]) -> str | Doc:

@@ -90,7 +90,7 @@ def test_a_wrong_setting_is_refused_before_the_corpus_is_read(rank, options, mes
 
 
 def test_a_wrong_model_is_refused_before_the_counting(rank, tmp_path, monkeypatch):
-    monkeypatch.delattr("kpx_spacy.corpus.phrases.ranking.Ngrams")
+    monkeypatch.delattr("kpx_spacy.corpus.run._RANKERS")
     with pytest.raises(KpxError, match="no such folder"):
         rank(["red tape"], model=tmp_path / "absent")
 

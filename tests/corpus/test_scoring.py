@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import pandas as pd
 import pytest
 import spacy
@@ -133,6 +136,18 @@ def test_a_model_retrained_in_place_is_noticed(rank, tmp_path):
         results = rank(TEXTS, tmp_path / "out", model=model, phraseness="npmi", min_count=3)
         scores.append(results.phrases["score"].tolist())
     assert scores[0] != scores[1]
+
+
+def test_a_models_changed_tokenizer_is_noticed(rank, tiny_model, tmp_path):
+    model = shutil.copytree(tiny_model(), tmp_path / "model")
+    settings = {"model": model, "phraseness": "npmi", "min_count": 3}
+    before = rank(TEXTS, tmp_path / "out", **settings).phrases
+    tokenizer = json.loads((model / "tokenizer.json").read_bytes())
+    tokenizer["model"]["merges"] = []
+    (model / "tokenizer.json").write_text(json.dumps(tokenizer))
+    after = rank(TEXTS, tmp_path / "out", **settings).phrases
+    assert after["score"].tolist() != before["score"].tolist()
+    pd.testing.assert_frame_equal(after, rank(TEXTS, **settings).phrases)
 
 
 def test_a_phrase_with_an_unknown_word_has_no_row(rank, tiny_model):

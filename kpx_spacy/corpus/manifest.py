@@ -1,0 +1,67 @@
+"""A store's manifest: its format, which files of the folder are ours, and the latest run."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.files import written_whole
+
+FORMAT_VERSION = 1
+_EDITED = re.compile(r"-edited-\d+")
+
+
+def read_manifest(out: Path) -> dict[str, Any]:
+    if (manifest := manifest_if_ours(out)) is None:
+        if lost_its_manifest(out):
+            raise KpxError(f"The store in {out} is damaged. Run `kpx rank` again: it mends it.")
+        reason = f"{out / 'store'} is not ours" if (out / "store").exists() else "run it first"
+        raise KpxError(f"{out} holds no store that `kpx rank` wrote: {reason}.")
+    if manifest["kpx_format"] > FORMAT_VERSION:
+        raise KpxError(f"A later kpx_spacy wrote the store in {out}. Upgrade to open it.")
+    return manifest
+
+
+def is_results_folder(folder: Path) -> bool:
+    """Whether a folder was made for results, and so holds no corpus."""
+    manifest = manifest_if_ours(folder)
+    return manifest is not None and not manifest.get("shares_folder")
+
+
+def result_files(folder: Path) -> set[Path]:
+    """What runs have left in a folder: the store, the outputs and their edited copies."""
+    if (manifest := manifest_if_ours(folder)) is None:
+        return set()
+    names = {"store", *manifest["outputs"]}
+    return {path for path in folder.iterdir() if _EDITED.sub("", path.name) in names}
+
+
+def manifest_if_ours(folder: Path) -> dict[str, Any] | None:
+    try:
+        manifest = json.loads((folder / "store" / "manifest.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+    return manifest if isinstance(manifest, dict) and "kpx_format" in manifest else None
+
+
+def lost_its_manifest(out: Path) -> bool:
+    has_our_files = all((out / "store" / name).exists() for name in ("lock", "tokens", "documents"))
+    return has_our_files and manifest_if_ours(out) is None
+
+
+def first_manifest(out: Path, outputs: Sequence[str] = ()) -> dict[str, Any]:
+    # Such as the corpus's own texts, which a reader must not take for results.
+    others = {_EDITED.sub("", path.name) for path in out.glob("[!.]*")} - {"store", *outputs}
+    return {
+        "kpx_format": FORMAT_VERSION,
+        "outputs": {name: [] for name in outputs},
+        "run": None,
+        "shares_folder": bool(others),
+    }
+
+
+def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
+    with written_whole(folder / "manifest.json") as draft:
+        draft.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
