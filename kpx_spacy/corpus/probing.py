@@ -64,6 +64,7 @@ class CorpusProber:
         # All of them are read, and the last is written.
         self._folders = [store / "scores" / name]
         self._latest: tuple[int, KnownProbes, set[Path]] | None = None
+        self._aligned: tuple[tuple[bytes, bytes], AlignedSentences] | None = None
 
     def score_missing(
         self, wanted: Iterable[tuple[Shard, Requests]], label: str, total: int
@@ -122,7 +123,12 @@ class CorpusProber:
         return self.devices.score(self.engine, tasks)
 
     def _align(self, shard: Shard, requests: Requests) -> tuple[AlignedSentences, Requests]:
-        text = AlignedSentences(shard, np.concatenate([s for _, s in requests]), self.engine)
+        positions = np.concatenate([starts for _, starts in requests])
+        # A round asks twice: for what is missing, and then for the evidence.
+        key = shard.sentence_spellings.tobytes(), positions.tobytes()
+        if self._aligned is None or self._aligned[0] != key:
+            self._aligned = key, AlignedSentences(shard, positions, self.engine)
+        text = self._aligned[1]
         return text, [(layout, text.words(starts)) for layout, starts in requests]
 
     def _missing(self, shard: Shard, requests: Requests) -> tuple[AlignedSentences, np.ndarray]:

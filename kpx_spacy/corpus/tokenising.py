@@ -22,6 +22,7 @@ from kpx_spacy.corpus.checked_files import read_if_intact, write_checked
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.pipeline_identity import can_be_copied, fingerprint
 from kpx_spacy.corpus.progress import progress_bar
+from kpx_spacy.corpus.shard_files import ShardFile
 from kpx_spacy.corpus.token_tables import ANNOTATIONS, Block, TokenTables
 from kpx_spacy.corpus.workers import Spread, Tasks, here
 
@@ -34,19 +35,6 @@ _CHARACTERS_PER_TOKEN = 5
 _ODD_SPACE = re.compile(r"[^\S ]\s*| \s+")
 _CUTS = [re.compile(rf".*{end}", re.DOTALL) for end in (r"\n\n", r"[.!?] |.*[。！？]", " ", "")]
 _TOKEN_COLUMNS = ["document", "text", "space_after", "is_punct", "starts_sentence", *ANNOTATIONS]
-
-
-class ShardFile(NamedTuple):
-    """A shard's name, and the corpus-wide number of the document that it begins with."""
-
-    name: str
-    first_document: int
-
-    def tokens(self, store: Path) -> Path:
-        return store / "tokens" / f"{self.name}.parquet"
-
-    def documents(self, store: Path) -> Path:
-        return store / "documents" / f"{self.name}.parquet"
 
 
 class _Piece(NamedTuple):
