@@ -85,8 +85,7 @@ def test_the_best_come_first_and_top_n_cuts(ranker):
     assert list(scores(ranker(top_n=2)(tagged(STORY)))) == list(everything)[:2]
 
 
-def test_the_default_prefers_early_frequent_and_rare_phrases(ranker, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.keyphrases.methods.default._TOPICALITY", 0)
+def test_the_default_prefers_early_frequent_and_rare_phrases(ranker):
     nlp = ranker()
 
     def score(text, phrase):

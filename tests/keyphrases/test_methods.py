@@ -197,6 +197,23 @@ def test_a_method_computes_its_formula(ranker, tiny_model, method):
     assert scores(ranker(method)(tagged(STORY))) == pytest.approx(expected, rel=2e-3, abs=1e-6)
 
 
+def test_the_default_adds_topicality_to_the_shortlist_of_a_long_text(
+    ranker, tiny_model, monkeypatch
+):
+    nlp, plain = ranker(), Plain(tiny_model("bert"))
+    text = STORY + "".join(f" The boat{number}/N came/V as it did." for number in range(20))
+    found = scores(nlp(tagged(text)))
+    monkeypatch.setattr("kpx_spacy.keyphrases.methods.default._TOPICALITY", 0)
+    expected = scores(nlp(tagged(text)))
+    shortlist = list(expected)[: len(tagged(text)) // 20]
+    whole = plain.embed(" ".join(shortlist).split())
+    cosines = {phrase: cos(plain.embed(phrase.split()), whole) for phrase in shortlist}
+    for phrase, cosine in cosines.items():
+        expected[phrase] += 3 * (cosine - min(cosines.values()))
+    assert len(shortlist) == 8
+    assert found == pytest.approx(expected, abs=1e-4)
+
+
 def plain_log_prob(model, source, prompt, pieces):
     decoded = torch.tensor([[model.config.decoder_start_token_id, *prompt, *pieces]])
     with torch.no_grad():

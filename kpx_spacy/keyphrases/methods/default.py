@@ -1,6 +1,7 @@
 """Our own method: whether a phrase is a term, is prominent, and is close to the document's topic.
 
 The encoder reads only a shortlist. It is longer for a longer text, where more is off the topic.
+An abstract is on its topic throughout, and needs none.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,7 @@ _TOPICALITY = 3.0
 _ABSTRACT_WORDS = 150
 # Within a text's opening, position matters little.
 _OPENING_WORDS, _OPENING_SHARE = 40, 0.05
-_WORDS_PER_SHORTLISTED, _SHORTLIST_RANGE = 20, (5, 80)
+_WORDS_PER_SHORTLISTED, _LONGEST_SHORTLIST = 20, 80
 
 
 @register_method("default")
@@ -33,10 +34,13 @@ def default(documents: Sequence[Candidates], encoder: Encoder) -> Iterator[np.nd
         for document, shortlist in zip(documents, shortlists, strict=True)
     ]
     # Read as one text, the shortlist stands for the document.
-    embedded = encoder.embed_groups([[" ".join(phrases), *phrases] for phrases in groups])
+    embedded = encoder.embed_groups(
+        [[" ".join(phrases), *phrases] if phrases else [] for phrases in groups]
+    )
     for own, shortlist, vectors in zip(scores, shortlists, embedded, strict=True):
-        cosines = vectors[1:] @ vectors[0]
-        own[shortlist] += _TOPICALITY * (cosines - cosines.min())
+        if len(shortlist):
+            cosines = vectors[1:] @ vectors[0]
+            own[shortlist] += _TOPICALITY * (cosines - cosines.min())
         yield own
 
 
@@ -50,5 +54,6 @@ def _prominence(document: Candidates) -> np.ndarray:
 
 
 def _shortlist(document: Candidates, scores: np.ndarray) -> np.ndarray:
-    size = np.clip(len(document.text) // _WORDS_PER_SHORTLISTED, *_SHORTLIST_RANGE)
+    n_words = len(document.text)
+    size = min(n_words // _WORDS_PER_SHORTLISTED, _LONGEST_SHORTLIST) * (n_words > _ABSTRACT_WORDS)
     return np.argsort(-scores, kind="stable")[:size]

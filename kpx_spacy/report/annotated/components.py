@@ -8,6 +8,7 @@ from spacy.language import Language
 from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.keyphrases.registry import find_method
 from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.pipeline.keyphrase_ranker import KeyphraseRanker
 from kpx_spacy.pipeline.tagging.shipped import has_shipped_head
 from kpx_spacy.pipeline.tagging.tagger import PhraseTagger
 
@@ -65,7 +66,7 @@ def _add_ranker(
     encoder = {name: engine.get(name) for name in ("model", "adapter")}
     t5 = None
     for name, pipe in nlp.components:
-        if nlp.get_pipe_meta(name).factory == "keyphrase_ranker" and pipe.attr == "keyphrases":
+        if isinstance(pipe, KeyphraseRanker) and pipe.attr == "keyphrases":
             config = {k: v for k, v in nlp.get_pipe_config(name).items() if k != "factory"}
             sources = {role: slot.source for role, slot in pipe.models.items()}
             encoder = {"model": sources["encoder"], "adapter": config["adapter"]}
