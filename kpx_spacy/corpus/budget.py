@@ -1,5 +1,7 @@
 """How a run shares out its memory, and the threads that it can afford."""
 
+import ctypes
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -80,8 +82,10 @@ def current_budget() -> Budget:
 
 @contextmanager
 def within(budget: Budget) -> Iterator[None]:
-    # glibc maps fresh pages for each large array, until it has seen a larger one freed.
-    np.empty(_LARGEST_REUSED_BLOCK, dtype=np.uint8)
+    if budget.threads == 1:
+        # glibc maps fresh pages for each large array until it has seen a larger one freed. From
+        # then on it keeps more for reuse, which with a heap for each thread would be too much.
+        np.empty(_LARGEST_REUSED_BLOCK, dtype=np.uint8)
     token = _current.set(budget)
     try:
         yield
@@ -102,6 +106,14 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    release_unused_memory()
+
+
+def release_unused_memory() -> None:
+    """Allocators keep what each thread has freed for that thread, which adds up."""
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:

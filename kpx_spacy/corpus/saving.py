@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kpx_spacy.corpus.budget import in_threads
+from kpx_spacy.corpus.budget import in_threads, release_unused_memory
 from kpx_spacy.corpus.database import connect
 from kpx_spacy.corpus.shard import Shard
 from kpx_spacy.corpus.types import Types
@@ -31,7 +31,7 @@ def save_list(tables: Iterable[pd.DataFrame], types: Types, folder: Path, name: 
             ranks[rows["type"].to_numpy()], n_rows = rank, n_rows + rows.num_rows
             writer.write(rows.append_column("rank", [rank]).select(schema.names).cast(schema))
     draft.unlink()
-    pa.default_memory_pool().release_unused()
+    release_unused_memory()
     _write_occurrences(types, ranks, folder / f"{name}.occurrences.parquet")
     return n_rows
 
