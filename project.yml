@@ -19,6 +19,14 @@ vars:
   foreground_model: "models/foreground"
   thesis_config: "configs/finetune-thesis.cfg"
   thesis_model: "models/thesis"
+  labels: "assets/labels.cupt"  # for the tagger: key phrase lists, IOB, cupt or conllulex
+  tagger_lang: "en"
+  tagger_config: "configs/tagger.cfg"
+  silver_config: "configs/tagger-silver.cfg"
+  tagger_name: "phrase_tagger"  # its package is named en_phrase_tagger
+  gpu_id: -1
+  streusle_train: "assets/streusle.ud_train.conllulex"
+  streusle_dev: "assets/streusle.ud_dev.conllulex"
   # Options of the commands by the same name. Empty: the command's default.
   min_count: ""
   max_words: ""
@@ -29,14 +37,17 @@ vars:
   sample: ""
   ideal_sample: ""
 
-directories: ["assets", "configs"]
+directories: ["assets", "configs", "packages"]
 
 workflows:
   demo: ["prepare", "rank-base"]
   all: ["prepare", "finetune", "score", "rank"]
   thesis: ["prepare", "finetune-thesis", "thesis-tables"]
+  tagger: ["convert", "train", "evaluate", "package"]
+  silver-tagger: ["prepare", "silver-labels", "train-silver"]
+  english-head: ["train-english-head"]
 
-# The commands keep their own state, so none declares outputs for spaCy to hash: run again, they
+# Our commands keep their own state, so they declare no outputs for spaCy to hash: run again, they
 # do only the work that is missing.
 commands:
   - name: "prepare"
@@ -104,3 +115,63 @@ commands:
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
         --foreground-model "${vars.thesis_model}"
         --sample "${vars.sample}" --ideal-sample "${vars.ideal_sample}"
+
+  - name: "convert"
+    help: "Turn labelled phrases into training data, and hold a tenth out"
+    script:
+      - >-
+        python -m kpx_spacy convert "${vars.labels}" --lang "${vars.tagger_lang}"
+        --out corpus/train.spacy --held-out corpus/dev.spacy
+
+  - name: "train"
+    help: "Train a phrase_tagger"
+    script:
+      - >-
+        python -m spacy train "${vars.tagger_config}" --output training/tagger
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
+        --nlp.lang "${vars.tagger_lang}" --components.phrase_tagger.model="${vars.model}"
+
+  - name: "evaluate"
+    help: "Score the tagger on the held-out part"
+    script:
+      - >-
+        python -m spacy benchmark accuracy training/tagger/model-best corpus/dev.spacy
+        --output training/tagger/metrics.json --gpu-id ${vars.gpu_id}
+
+  - name: "package"
+    help: "Build a wheel of the tagger, with its encoder, in packages/"
+    script:
+      - >-
+        python -m spacy package training/tagger/model-best packages --name "${vars.tagger_name}"
+        --version 1.0.0 --build wheel --force
+
+  - name: "silver-labels"
+    help: "Rank the corpus's phrases, and label the corpus with them"
+    script:
+      - >-
+        python -m kpx_spacy rank "${vars.corpus}" --out "${vars.out}/silver"
+        --lang "${vars.tagger_lang}" --where "${vars.where}" --model "${vars.model}"
+        --device "${vars.device}" --lists phrases --min-count 3 --max-words 4 --max-contexts 2
+        --top 0
+      - >-
+        python -m kpx_spacy silver "${vars.corpus}" --phrases "${vars.out}/silver/phrases.tsv"
+        --lang "${vars.tagger_lang}" --where "${vars.where}"
+        --out corpus/silver-train.spacy --held-out corpus/silver-dev.spacy
+
+  - name: "train-silver"
+    help: "Train a phrase_tagger on the silver labels, into training/silver/model-last"
+    script:
+      - >-
+        python -m spacy train "${vars.silver_config}" --output training/silver
+        --paths.train corpus/silver-train.spacy --paths.dev corpus/silver-dev.spacy
+        --gpu-id ${vars.gpu_id} --nlp.lang "${vars.tagger_lang}"
+        --components.phrase_tagger.model="${vars.model}"
+
+  - name: "train-english-head"
+    help: "Rebuild the shipped head from STREUSLE, into training/english/model-last"
+    script:
+      - 'python -m kpx_spacy convert "${vars.streusle_train}" --out corpus/streusle-train.spacy'
+      - 'python -m kpx_spacy convert "${vars.streusle_dev}" --out corpus/streusle-dev.spacy'
+      - >-
+        python -m spacy train configs/tagger.cfg --output training/english
+        --paths.train corpus/streusle-train.spacy --paths.dev corpus/streusle-dev.spacy

@@ -8,8 +8,12 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from statistics import fmean
 
 import pytest
+import spacy
+from spacy.cli import app as spacy_app
+from spacy.tokens import DocBin
 from typer.testing import CliRunner
 from weasel.cli.run import project_run
 
@@ -18,6 +22,7 @@ from kpx_spacy.cli import app
 from kpx_spacy.corpus.tsv import read_tsv
 from kpx_spacy.template_files import copy_template
 from tests.corpus.texts import varied
+from tests.tagger.examples import labelled, toy_texts
 
 CHECKOUT = Path(__file__).parent.parent
 
@@ -63,6 +68,8 @@ def test_the_wheel_holds_all_that_the_demo_needs(tmp_path, corpus, tiny_model):
         "-m", "spacy", "project", "run", "demo", ".", *variables, cwd=tmp_path / "project"
     )
 
+    assert (site / "kpx_spacy/pipeline/tagging/heads/en.safetensors").exists()
+    assert (site / "kpx_spacy/pipeline/tagging/heads/LICENSE.txt").exists()
     assert "tuned path" in screen and "minimum count 1" in screen
     assert "red tape" in read_tsv(tmp_path / "project/results/phrases.tsv")["phrase"].tolist()
     assert (tmp_path / "project/results/report.html").exists()
@@ -75,17 +82,24 @@ def run_workflow(tmp_path, corpus, tiny_model, monkeypatch):
 
     def run_command(command, **_):
         arguments = shlex.split(command) if isinstance(command, str) else command
-        assert arguments[1:3] == ["-m", "kpx_spacy"]
-        assert CliRunner().invoke(app, arguments[3:], catch_exceptions=False).exit_code == 0
+        program = {"kpx_spacy": app, "spacy": spacy_app}[arguments[2]]
+        if arguments[3] == "train":
+            arguments += ["--training.max_steps=30", "--training.eval_frequency=30"]
+            arguments += ["--training.batcher.size=60"]
+        if arguments[3] == "package":
+            arguments += ["--build", "none"]  # spaCy would fetch its build tools
+        result = CliRunner().invoke(program, arguments[3:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
 
-    def run(workflow):
-        copy_template(tmp_path)
+    def run(workflow, **more):
+        if not (tmp_path / "project.yml").exists():
+            copy_template(tmp_path)
         variables = {
             "corpus": str(corpus),
             "model": tiny_model(),
             "lang": "en",
             "where": "topic=office",
-        }
+        } | more
         project_run(tmp_path, workflow, overrides={f"vars.{k}": v for k, v in variables.items()})
 
     monkeypatch.setattr("weasel.cli.run.run_command", run_command)
@@ -102,6 +116,83 @@ def test_the_workflow_all(run_workflow, tmp_path):
 def test_the_workflow_thesis(run_workflow, tmp_path):
     run_workflow("thesis")
     assert len(list(tmp_path.glob("results/thesis/*.tsv"))) == 19
+
+
+@pytest.fixture
+def toy_labels(tmp_path):
+    """The toy phrases as IOB chunks and as key phrases."""
+    nlp, lines, records = spacy.blank("en"), [], []
+    for text in toy_texts(60):
+        doc = labelled(nlp, text).reference
+        doc.ents = list(doc.spans["chunks"])
+        lines += [*(f"{t.text} {t.ent_iob_}-{t.ent_type_}".rstrip("-") for t in doc), ""]
+        records.append(json.dumps({"text": text, "keyphrases": [e.text for e in doc.ents]}))
+    (tmp_path / "toy.iob").write_text("\n".join(lines))
+    (tmp_path / "toy.jsonl").write_text("\n".join(records))
+
+
+def test_the_workflow_tagger_gives_a_package_that_works_elsewhere(
+    run_workflow, toy_labels, tmp_path
+):
+    run_workflow("tagger", labels="toy.iob", tagger_name="tiny")
+    metrics = json.loads((tmp_path / "training/tagger/metrics.json").read_text())
+    assert metrics["spans_chunks_f"] > 0.8
+
+    shutil.rmtree(tmp_path / "training")
+    install = "pip install --no-deps --no-index --no-build-isolation --target site"
+    use = (
+        "import spacy; nlp = spacy.load('en_tiny'); "
+        "print([doc.spans['chunks'][0].text for doc in nlp.pipe(['They need red tape.'] * 2, "
+        "n_process=2, batch_size=1)])"
+    )
+    for command in (["-m", *install.split(), "packages/en_tiny-1.0.0"], ["-c", use]):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        screen = subprocess.check_output(
+            [sys.executable, *command], cwd=tmp_path, env=environment, text=True, timeout=300
+        )
+    assert screen.strip() == "['red tape', 'red tape']"
+
+
+@pytest.mark.parametrize("name", ["keyphrases", "finetuned"])
+def test_the_key_phrase_configs_train(run_workflow, toy_labels, tmp_path, tiny_model, name):
+    config = spacy.util.load_config(CHECKOUT / f"configs/tagger-{name}.cfg")
+    variables = {"labels": "toy.jsonl", "tagger_config": "mine.cfg"}
+    if name == "finetuned":
+        config["components"]["phrase_tagger"]["tok2vec"]["name"] = tiny_model()
+        config["training"]["optimizer"]["learn_rate"] = 0.0005
+        variables["model"] = ""
+    config.to_disk(tmp_path / "mine.cfg")
+    for command in ("convert", "train"):
+        run_workflow(command, **variables)
+    meta = json.loads((tmp_path / "training/tagger/model-best/meta.json").read_text())
+    assert meta["performance"]["spans_keyphrases_f"] > 0.5
+
+
+@pytest.mark.parametrize("name", ["silver", "attention"])
+def test_a_tagger_trains_without_labels(run_workflow, tmp_path, name):
+    for command in ("silver-labels", "train-silver"):
+        run_workflow(command, silver_config=f"configs/tagger-{name}.cfg", where="")
+    vocab = spacy.blank("en").vocab
+    docs = list(DocBin().from_disk(tmp_path / "corpus/silver-train.spacy").get_docs(vocab))
+    everything = {"components.phrase_tagger": {"threshold": 0.0, "allow_overlap": True}}
+    nlp = spacy.load(tmp_path / "training/silver/model-last", config=everything)
+    docs = list(nlp.pipe([(doc.text, doc) for doc in docs], as_tuples=True))
+    phrases, negatives = (
+        fmean(
+            tagged[s.start : s.end]._.chunks_confidence
+            for tagged, doc in docs
+            for s in doc.spans[key]
+        )
+        for key in ("chunks", "chunks_negatives")
+    )
+    assert phrases > negatives
+
+
+def test_the_shipped_head_is_what_its_config_describes():
+    config = spacy.util.load_config(CHECKOUT / "configs/tagger.cfg")
+    described = spacy.util.load_model_from_config(config, auto_fill=True).get_pipe("phrase_tagger")
+    default = spacy.blank("en").add_pipe("phrase_tagger")
+    assert (str(described.plan), described.threshold) == (str(default.plan), default.threshold)
 
 
 def test_init_overwrites_nothing(tmp_path):

@@ -1,5 +1,6 @@
 """The `kpx` command. Each module holds one command, and imports what is heavy only when it runs."""
 
+import gc
 import logging
 import re
 import sys
@@ -16,7 +17,7 @@ from kpx_spacy.cli.init import demo_corpus, init
 from kpx_spacy.cli.kwic import KWIC_CONTEXT, kwic
 from kpx_spacy.cli.rank import rank
 from kpx_spacy.cli.thesis import thesis
-from kpx_spacy.cli.training_data import convert
+from kpx_spacy.cli.training_data import convert, silver
 from kpx_spacy.errors import KpxError
 
 
@@ -41,13 +42,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _FOR_RESULTS = (rank, kwic, export, annotate, evaluate, thesis)
-_FOR_PROJECTS = (finetune, convert, init, demo_corpus)
+_FOR_PROJECTS = (finetune, convert, silver, init, demo_corpus)
 for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
     app.command(context_settings=KWIC_CONTEXT if command is kwic else None)(command)
 
 
 def main() -> None:
     """Run the command line, and turn the user's mistakes into one-line messages."""
+    # Else the collector walks the imported modules again and again, and once more at exit.
+    gc.set_threshold(100_000, 20, 100)
     log = logging.getLogger("kpx_spacy")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
@@ -56,3 +59,5 @@ def main() -> None:
         app(prog_name="kpx")
     except (KpxError, OSError) as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()

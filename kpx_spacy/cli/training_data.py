@@ -43,3 +43,36 @@ def convert(
         encoding=encoding,
     )
     typer.echo(files.write(*gold))
+
+
+def silver(
+    corpus: options.Corpus,
+    phrases: Annotated[Path, typer.Option(help="The corpus's phrases.tsv, from `kpx rank`.")],
+    out: Out,
+    held_out: HeldOut = None,
+    share: Share = 0.1,
+    top: Annotated[
+        int | None, typer.Option(help="How many of the best rows are phrases. Else a third.")
+    ] = None,
+    lang: options.Lang = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
+    skip_bad: options.SkipBad = False,
+    where: options.Where = None,
+) -> None:
+    """Make training data for `spacy train` from a corpus that has no labels."""
+    from kpx_spacy.corpus.labels.output import TrainingFiles
+    from kpx_spacy.corpus.labels.silver import silver_docs
+
+    files = TrainingFiles(out, held_out, share)
+    docs = silver_docs(
+        corpus,
+        phrases,
+        top=top,
+        lang=lang,
+        where=where,
+        text_column=text_column,
+        encoding=encoding,
+        skip_bad=skip_bad,
+    )
+    typer.echo(files.write(docs))

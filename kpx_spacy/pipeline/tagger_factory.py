@@ -1,6 +1,7 @@
 """The entry point of `phrase_tagger`, and the functions that its configs name. They load late."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from spacy.language import Language
@@ -10,9 +11,16 @@ from thinc.api import Model
 
 import kpx_spacy.pipeline.factories
 import kpx_spacy.pipeline.tagging.architectures  # noqa: F401
+from kpx_spacy.errors import KpxError
+from kpx_spacy.pipeline.extensions import add_score_extensions
 
 # Best for the shipped head's recipe on a held-out part of its training data.
 DEFAULT_THRESHOLD = 0.25
+
+# For a process that only loads tagged Docs.
+for _key in ("chunks", "keyphrases"):
+    with suppress(KpxError):
+        add_score_extensions(f"{_key}_confidence")
 
 
 @registry.augmenters("kpx.untidy_copies.v1")

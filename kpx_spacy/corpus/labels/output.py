@@ -35,9 +35,9 @@ class TrainingFiles:
             if path.exists() and not _is_ours(path):
                 raise KpxError(f"{path} exists, and kpx did not write it. Name another file.")
 
-    def write(self, docs: list[Doc], left_out: Counter[str]) -> str:
-        """Returns an account of what was written."""
-        if not any(group for doc in docs for group in doc.spans.values()):
+    def write(self, docs: list[Doc], left_out: Counter[str] | None = None) -> str:
+        """Returns an account of what was written. A Doc's first span group holds its phrases."""
+        if not any(next(iter(doc.spans.values())) for doc in docs):
             raise KpxError("Found no phrase to learn from, so nothing was written.")
         lines = []
         for path, part in self._parts(docs).items():
@@ -49,7 +49,9 @@ class TrainingFiles:
                 for key in part[0].spans
             )
             lines.append(f"{path}: {counted(len(part), 'Doc')}, {', '.join(groups)}.")
-        return "\n".join(lines + [f"Left out: {kind} ({n:,})." for kind, n in (+left_out).items()])
+        return "\n".join(
+            lines + [f"Left out: {kind} ({n:,})." for kind, n in (+Counter(left_out)).items()]
+        )
 
     def _parts(self, docs: list[Doc]) -> dict[Path, list[Doc]]:
         if self.held_out is None:

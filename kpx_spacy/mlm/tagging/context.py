@@ -30,7 +30,7 @@ class StateHead(Head):
 
     def encode(self, features: Tensor, rows: Rows, lesson: Lesson | None) -> Tensor:
         dropout = lesson.dropout if lesson else 0.0
-        words = self.project(drop(self.standardise(features), dropout))
+        words = self.project(drop(self.standardise(features, learns=bool(lesson)), dropout))
         if lesson and self.adversarial:
             trial = words.detach().requires_grad_()
             loss = self.loss(self._in_context(trial, rows, dropout), rows, lesson)
@@ -69,8 +69,8 @@ class Standardiser(nn.Module):
         # The count, sum and sum of squares, as if one word of unit variance had been seen.
         self.register_buffer("sums", torch.tensor([[1.0], [0.0], [1.0]]).repeat(1, width))
 
-    def forward(self, values: Tensor) -> Tensor:
-        if self.training and self.sums[0, 0] < _WORDS_TO_STANDARDISE_BY:
+    def forward(self, values: Tensor, *, learns: bool) -> Tensor:
+        if learns and self.sums[0, 0] < _WORDS_TO_STANDARDISE_BY:
             self.sums += torch.stack([values.detach().pow(power).sum(0) for power in range(3)])
         mean, square = self.sums[1:] / self.sums[0]
         scale = (square - mean**2).clamp(min=1e-6).rsqrt()
