@@ -17,6 +17,9 @@ import spacy
 import torch
 import transformers
 
+from benchmarks.samples import written
+from benchmarks.table import Row
+from kpx_spacy.corpus.demo import addresses
 from kpx_spacy.corpus.passages import Passages
 from kpx_spacy.corpus.readers import CorpusReader
 from kpx_spacy.mlm.alignment import Aligner
@@ -53,7 +56,7 @@ def timed(device):
 
 def train_stock(model, passages, tokenizer, settings):
     """transformers' run_mlm.py with the defaults of TrainingArguments."""
-    texts = ["".join(w + " " * s for w, s in zip(*p, strict=True)).strip() for p in passages]
+    texts = list(map(written, passages))
     ids = [piece for row in tokenizer(texts, verbose=False)["input_ids"] for piece in row]
     starts = range(0, len(ids) - STOCK_BLOCK_PIECES + 1, STOCK_BLOCK_PIECES)
     blocks = [{"input_ids": ids[start : start + STOCK_BLOCK_PIECES]} for start in starts]
@@ -92,6 +95,20 @@ def held_out_tests(passages, aligner, tokenizer):
         )
         for settings in (stock, FinetuneSettings())
     }
+
+
+def rows(n_pieces=6_000):
+    """Speed alone, for the table of all timings."""
+    settings = resolve_settings(FinetuneSettings.load(None, epochs=1), "en")
+    aligner, tokenizer = Aligner(settings.model), load_tokenizer(settings.model)
+    passages = take_pieces(iter(Passages(addresses(1961), spacy.blank("en"))), aligner, n_pieces)
+    seconds_per_piece = []
+    for train in (train_kpx, train_stock):
+        model = load_masked_model(settings.model).to(settings.device)
+        n_trained, (seconds, _) = train(model, passages, tokenizer, settings)
+        seconds_per_piece.append(seconds / n_trained)
+    ours, stock = np.multiply(seconds_per_piece, n_pieces)
+    yield Row("Finetuning", f"{n_pieces:,} pieces", ours, "`Trainer`", stock)
 
 
 def main():

@@ -1,0 +1,50 @@
+"""Every timing of `docs/performance.md`, as one table. Run it on a quiet machine.
+
+python -m benchmarks [PART ...] [--german CORPUS] [--abstracts FILE]
+"""
+
+import argparse
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks import counting, finetune, interfaces, keyphrases_speed, speed
+from benchmarks.samples import read_texts, sample_sentences
+from benchmarks.table import Row, print_table
+from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.mlm.engine import shared_engine
+
+
+def engine_rows(german: Path | None, n_words: int) -> Iterator[Row]:
+    engine = shared_engine(default_model("en"))
+    sentences = sample_sentences(read_texts(), "en", n_words)
+    yield from speed.every_window(engine, sentences, "en")
+    yield from speed.single_words(engine, sentences)
+    larger = [("FacebookAI/xlm-roberta-base", "en", None)]
+    for model, lang, corpus in larger + [(default_model("de"), "de", german)] * bool(german):
+        sentences = sample_sentences(read_texts(corpus)[:20], lang, n_words // 3)
+        yield from speed.every_window(shared_engine(model), sentences, lang)
+
+
+def main() -> None:
+    parts: dict[str, Callable[[], Iterator[Row]]] = {
+        "engine": lambda: engine_rows(args.german, args.words),
+        "pipes": lambda: interfaces.pipes(args.german),
+        "cold": interfaces.cold_starts,
+        "keyphrases": lambda: keyphrases_speed.rows(args.abstracts),
+        "finetune": finetune.rows,
+        "counting": counting.rows,
+        "corpus": interfaces.corpus_jobs,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"default: {', '.join(parts)}")
+    parser.add_argument("--german", type=Path, help="a German corpus, for the rows that need one")
+    parser.add_argument("--abstracts", type=Path, help="JSON Lines; else paragraphs of addresses")
+    parser.add_argument("--words", type=int, default=120, help="for the engine's baselines")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(parts):
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    print_table(row for name in args.parts or parts for row in parts[name]())
+
+
+if __name__ == "__main__":
+    main()
