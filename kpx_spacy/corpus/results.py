@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 from kpx_spacy.arrays import running_total
 from kpx_spacy.corpus.concordance import concordance
 from kpx_spacy.corpus.lexicon import Lexicon
+from kpx_spacy.corpus.manifest import read_manifest
 from kpx_spacy.corpus.settings import LISTS
 from kpx_spacy.corpus.shard_files import ShardFile
-from kpx_spacy.corpus.store import read_manifest
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_choice, check_range
 
