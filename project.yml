@@ -175,3 +175,4 @@ commands:
       - >-
         python -m spacy train configs/tagger.cfg --output training/english
         --paths.train corpus/streusle-train.spacy --paths.dev corpus/streusle-dev.spacy
+        --components.phrase_tagger.model="${vars.model}"

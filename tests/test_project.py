@@ -20,6 +20,7 @@ from weasel.cli.run import project_run
 from kpx_spacy import KpxError, Results
 from kpx_spacy.cli import app
 from kpx_spacy.corpus.tsv import read_tsv
+from kpx_spacy.pipeline.tagging.head_layer import read_head
 from kpx_spacy.template_files import copy_template
 from tests.corpus.texts import varied
 from tests.tagger.examples import labelled, toy_texts
@@ -186,6 +187,18 @@ def test_a_tagger_trains_without_labels(run_workflow, tmp_path, name):
         for key in ("chunks", "chunks_negatives")
     )
     assert phrases > negatives
+
+
+def test_the_workflow_english_head_writes_what_ships(run_workflow, toy_labels, tmp_path):
+    run_workflow("english-head", streusle_train="toy.iob", streusle_dev="toy.iob")
+    rebuilt, shipped = (
+        read_head(path.read_bytes())[0]
+        for path in (
+            tmp_path / "training/english/model-last/phrase_tagger/head.safetensors",
+            CHECKOUT / "kpx_spacy/pipeline/tagging/heads/en.safetensors",
+        )
+    )
+    assert rebuilt.plan == shipped.plan
 
 
 def test_the_shipped_head_is_what_its_config_describes():

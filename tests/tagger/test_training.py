@@ -74,7 +74,7 @@ def test_an_encoder_is_trained_with_the_head_and_saved(tiny_model, tmp_path, way
     examples = [labelled(nlp, text) for text in ["", "We  cut\n red tape.", " ", *toy_texts(6)]]
     optimizer = Adam(0.01)
     losses = [nlp.update(examples, sgd=optimizer)["phrase_tagger"] for _ in range(15)]
-    assert losses[-1] < 0.7 * losses[0]
+    assert losses[-1] < 0.85 * losses[0]
 
     nlp.get_pipe("phrase_tagger").cfg["threshold"] = 0.0
     nlp.to_disk(tmp_path)

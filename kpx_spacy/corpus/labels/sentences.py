@@ -71,7 +71,7 @@ class SentenceReader:
         self,
         words: list[str],
         spaces: list[bool],
-        expressions: list[Expression],
+        expressions: Iterable[Expression],
         min_words: int = 2,
     ) -> Doc:
         starts: list[bool | int | None] = [index == 0 for index in range(len(words))]
@@ -125,7 +125,8 @@ def _read_expressions(rows: list[list[str]]) -> tuple[list[str], list[bool], lis
     """Words stay as they are written: "zum" stands for its parts "zu" and "dem"."""
     words: list[str] = []
     spaces: list[bool] = []
-    members, labels, last_part = defaultdict(list), {}, 0
+    labels: dict[str, str] = {}
+    members, last_part = defaultdict(list), 0
     for cells in rows:
         if "." in cells[0]:
             continue

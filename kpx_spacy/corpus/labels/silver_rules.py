@@ -69,7 +69,7 @@ class SilverRules:
     def _ranks(self, ranking: Sequence[str]) -> np.ndarray:
         """Each span's place in the ranking from 0, or infinity."""
         places: dict[tuple[str, ...], int] = {}
-        for place, doc in enumerate(self.nlp.tokenizer.pipe(ranking)):
+        for place, doc in enumerate(map(self.nlp.tokenizer, ranking)):
             places.setdefault(tuple(fold(t.text) for t in doc if not t.is_space), place)
         words, bounds = self.words.tolist(), zip(self.first, self.end, strict=True)
         return np.array([places.get(tuple(words[a:b]), np.inf) for a, b in bounds], dtype=float)

@@ -1,6 +1,6 @@
 """What a frozen encoder tells a head about each word."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -94,7 +94,7 @@ class FrozenFeatures:
         return type(self), (self._reading,)
 
 
-def _calm(words: Sequence[str]) -> tuple[str, ...]:
+def _calm(words: Iterable[str]) -> tuple[str, ...]:
     """A model reads SHOUTED TEXT in fragments. One such word alone is likely an acronym."""
     calm: list[str] = []
     for is_upper, group in groupby(words, str.isupper):

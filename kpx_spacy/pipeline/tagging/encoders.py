@@ -60,7 +60,7 @@ class LearntVectors:
         for gradient, words, own in zip(gradients, self._batch.words, by_doc, strict=True):
             if len(words):
                 gradient[words.token] = own
-        self._backprop([self._ops.asarray(gradient) for gradient in gradients])
+        self._backprop([self._ops.xp.asarray(gradient) for gradient in gradients])
 
 
 def output_width(tok2vec: Model) -> int:

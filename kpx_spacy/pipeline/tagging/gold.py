@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from spacy.training import Example
@@ -17,6 +18,7 @@ from kpx_spacy.pipeline.sentences import read_words
 
 log = logging.getLogger(__name__)
 
+_Number = TypeVar("_Number", int, np.ndarray)
 _ENOUGH_TO_DETECT = 500  # characters
 
 
@@ -106,5 +108,5 @@ def _aligned(example: Example, tokens: np.ndarray, key: str) -> Iterable[tuple[i
             yield first, min(end - first, MAX_PHRASE_WORDS + 1), span.label_ or LABEL
 
 
-def _key(first: np.ndarray | int, length: np.ndarray | int) -> np.ndarray | int:
+def _key(first: _Number, length: _Number) -> _Number:
     return first * (MAX_PHRASE_WORDS + 2) + length

@@ -80,9 +80,10 @@ class PhraseTagger(HeadPipe):
         if tok2vec and model:
             raise KpxError("tok2vec replaces the setting `model`. Name the model inside tok2vec.")
         self.head, self.tok2vec, self.vocab = head, tok2vec, nlp.vocab
-        self.model = noop(head, *([tok2vec] if tok2vec else []))  # all that spaCy's loop updates
+        # All that spaCy's loop updates.
+        self.model: Model = noop(head, *([tok2vec] if tok2vec else []))
         self.spans_key, self.scorer, self.allow_overlap = spans_key, scorer, allow_overlap
-        self.cfg = {"spans_key": spans_key, "threshold": threshold}
+        self.cfg: dict[str, Any] = {"spans_key": spans_key, "threshold": threshold}
         self._frozen = FrozenFeatures(self.plan.reading)
         self._cache_bytes = int(cache_gb * 1e9)
         self.claim_attr(f"{spans_key}_confidence")
@@ -114,8 +115,9 @@ class PhraseTagger(HeadPipe):
         elif len(sample) > 1:  # `nlp.initialize()` makes up a single example
             raise KpxError(
                 f"No training Doc has a span in doc.spans[{self.spans_key!r}]. Set spans_key to "
-                "the group that holds them, and keep gold_preproc and max_length off: they drop "
-                f"spans. Or list {self.name!r} in frozen_components."
+                "the group that holds them, as configs/tagger-keyphrases.cfg does. Keep "
+                "gold_preproc and max_length off: they drop spans. Or list "
+                f"{self.name!r} in frozen_components."
             )
         elif not self.facts:
             load_shipped_head(self.head, str(self.nlp.lang), self.models.get("model"))
