@@ -19,7 +19,9 @@ def blocks(page, language):
 
 
 @pytest.mark.pretrained
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/commands.md", "docs/tagger.md", "docs/document-keyphrases.md"]
+)
 def test_python_examples_print_what_they_say(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     code = "\n".join(blocks(page, "python"))

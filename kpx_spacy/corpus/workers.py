@@ -51,7 +51,8 @@ def on_cores(setup: Setup, tasks: Tasks, *, at_most: int) -> Results:
     ahead = list(islice(stream, _TASKS_WORTH_A_START))
     size = min(at_most, _count_cores()) if len(ahead) == _TASKS_WORTH_A_START else 1
     if size < 2:
-        yield from here(lambda _: work, chain(ahead, stream))
+        for note, task in chain(ahead, stream):
+            yield note, work(task)
         return
     del work
     with closing(Processes(setup, size, threads=1)) as processes:

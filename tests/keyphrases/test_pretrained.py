@@ -1,12 +1,9 @@
 """The default on its real encoder, with no tagger."""
 
-import re
-
 import pytest
 import spacy
 
 from tests.keyphrases.documents import entries, scores
-from tests.test_docs import blocks
 
 pytestmark = pytest.mark.pretrained
 
@@ -55,10 +52,3 @@ def test_phrases_are_real_stretches_up_to_the_last_word(nlp):
     assert {"boat"} <= set(scores(nlp("a boat we sail"))) <= {"boat", "sail"}
     [best, *_] = nlp("It rained. " * 400 + "Quantum annealing works.")._.keyphrases
     assert best.text.startswith("Quantum annealing")
-
-
-def test_the_manuals_examples_print_what_they_say(capsys):
-    code = "\n".join(blocks("docs/document-keyphrases.md", "python"))
-    exec(code, {})
-    promised = re.findall(r"^print\(.*\)  # (.*)$", code, re.MULTILINE)
-    assert capsys.readouterr().out.splitlines() == promised != []
