@@ -22,7 +22,10 @@ def test_queries_in_a_shared_database_see_only_their_own_rows_and_leave_none(tmp
     assert not list(tmp_path.iterdir())
 
 
-def test_ctrl_c_in_a_query_is_a_keyboard_interrupt():
+def test_ctrl_c_in_a_query_is_a_keyboard_interrupt(request):
+    # A shell starts its background jobs with the signal ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
     with pytest.raises(KeyboardInterrupt), connect() as database:
         timer.start()

@@ -49,7 +49,7 @@ def test_the_models_work_is_linear_in_a_sentences_length(pipeline, monkeypatch, 
 
     def spy(*args):
         result = batch(*args)
-        sizes.append(sum(block.size for block in result[0].blocks))
+        sizes.append(sum(block.size for block in result.blocks))
         return result
 
     monkeypatch.setattr(Passes, "batch", spy)

@@ -55,6 +55,7 @@ class PlotView {
 
   refresh() {
     this.rows = this.filters.apply(this.all);
+    if (!this.rows.includes(this.current)) this.current = null;
     const lacking = this.list.length - this.all.length;
     this.status.textContent =
       `${counted(this.rows.length, "key phrase")}; the best are named. Point at one, or use the arrow keys.` +
