@@ -7,8 +7,6 @@ import numpy as np
 from kpx_spacy.corpus.contexts import ALL
 
 _FIRST_CONTEXTS = 2
-# (how far down the list, in multiples of its top; contexts)
-_LATER_ROUNDS = ((2.5, 4), (1.5, 8), (1.25, 16))
 
 
 def sample_size(max_contexts: int | str, usual: int) -> int:
@@ -31,17 +29,18 @@ def score_in_rounds(
         raise_to(ids, sample_size(max_contexts, ALL), label)
         return score()
     raise_to(ids, _FIRST_CONTEXTS, label)
-    for depth, contexts in _LATER_ROUNDS:
-        n_best = int(depth * _top_rows(len(ids)))
+    for n_best, contexts in _later_rounds(len(ids)):
         # More contexts let some types sink, and then others move up into their places.
         while raise_to(ids[_best(score(), n_best)], contexts, f"{label}, best {n_best:,}"):
             pass
     return score()
 
 
-def _top_rows(n_rows: int) -> float:
-    """How far down a list people read."""
-    return max(200, min(n_rows / 6, 500), n_rows / 20)
+def _later_rounds(n_rows: int) -> list[tuple[int, int]]:
+    """How many of the best rows get how many contexts."""
+    cited = max(200, n_rows / 20)
+    read = max(cited, min(n_rows / 6, 500))
+    return [(int(2.5 * read), 4), (int(1.5 * read), 8), (int(1.25 * cited), 16)]
 
 
 def _best(scores: np.ndarray, n: int) -> np.ndarray:
