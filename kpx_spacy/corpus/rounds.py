@@ -7,6 +7,7 @@ import numpy as np
 from kpx_spacy.corpus.contexts import ALL
 
 _FIRST_CONTEXTS = 2
+_TOP_ROWS = 200
 
 
 def sample_size(max_contexts: int | str, usual: int) -> int:
@@ -38,7 +39,7 @@ def score_in_rounds(
 
 def _later_rounds(n_rows: int) -> list[tuple[int, int]]:
     """How many of the best rows get how many contexts."""
-    cited = max(200, n_rows / 20)
+    cited = max(_TOP_ROWS, n_rows / 20)
     read = max(cited, min(n_rows / 6, 500))
     return [(int(2.5 * read), 4), (int(1.5 * read), 8), (int(1.25 * cited), 16)]
 
