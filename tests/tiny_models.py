@@ -104,6 +104,10 @@ def save_tiny_model(family, folder, seed=0):
     )
     torch.manual_seed(seed)
     model = transformers.AutoModelForMaskedLM.from_config(config)
+    return save_with_noise(model, tokenizer, folder)
+
+
+def save_with_noise(model, tokenizer, folder):
     # At their initial values, zero biases and unit norms would hide a forgotten term.
     with torch.no_grad():
         for parameter in model.parameters():

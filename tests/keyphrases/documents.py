@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from kpx_spacy.keyphrases.ranking import Ranker
 from kpx_spacy.pipeline.keyphrase_ranker import read_text
 from kpx_spacy.pipeline.sentences import read_words
-from tests.tiny_models import train_tokenizer
+from tests.tiny_models import save_with_noise, train_tokenizer
 
 METHODS = [
     *("default", "embedrank", "sifrank", "sifrank+", "rva", "wordattraction", "key2vec"),
@@ -56,9 +56,4 @@ def save_tiny_t5(folder, **settings):
     config = transformers.T5Config(vocab_size=len(tokenizer), **sizes, **ids, **settings)
     torch.manual_seed(0)
     model = transformers.T5ForConditionalGeneration(config)
-    with torch.no_grad():
-        for parameter in model.parameters():
-            parameter.add_(0.15 * torch.randn_like(parameter))
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
+    return save_with_noise(model, tokenizer, folder)
