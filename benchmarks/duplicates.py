@@ -12,10 +12,10 @@ from pathlib import Path
 import spacy
 
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.corpus.readers import CorpusReader
+from kpx_spacy.corpus.shards.lexicon import Lexicon
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.corpus.tokenising import write_shards
+from kpx_spacy.corpus.tokenising.writing import write_shards
 
 BANNER = "Acme Daily News online edition"
 PLANTED = 100

@@ -20,8 +20,8 @@ import transformers
 from benchmarks.samples import written
 from benchmarks.table import Row
 from kpx_spacy.corpus.demo import addresses
-from kpx_spacy.corpus.passages import Passages
 from kpx_spacy.corpus.readers import CorpusReader
+from kpx_spacy.corpus.training.passages import Passages
 from kpx_spacy.mlm.alignment import Aligner
 from kpx_spacy.mlm.finetune.blocks import pack
 from kpx_spacy.mlm.finetune.masking import Masker

@@ -21,7 +21,9 @@ import torch
 
 from benchmarks.zipf_text import write_articles
 from kpx_spacy import rank_corpus
-from kpx_spacy.corpus import devices, tokenising, workers
+from kpx_spacy.corpus.compute import workers
+from kpx_spacy.corpus.scoring import devices
+from kpx_spacy.corpus.tokenising import writing
 from tests.local_ray import local_ray
 from tests.tiny_models import save_tiny_model
 
@@ -77,7 +79,7 @@ def main() -> None:
     options = parser.parse_args()
     rng = random.Random(options.seed)
     torch.set_num_threads(1)  # Threads do not survive a fork.
-    tokenising.SHARD_CHARACTERS, devices._TASK_PIECES["cpu"] = 2 * options.words, 4_000
+    writing.SHARD_CHARACTERS, devices._TASK_PIECES["cpu"] = 2 * options.words, 4_000
     verdicts = []
 
     def report(what: str, tables: dict[str, bytes]) -> None:

@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.zipf_text import write_articles
-from kpx_spacy.corpus.manifest import read_manifest
+from kpx_spacy.corpus.storage.manifest import read_manifest
 
 _COUNT_BASED = ["--lang=en", "--phraseness=count-npmi", "--keyness=tf-idf", "--top=0"]
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kpx_spacy.api import rank_corpus
     from kpx_spacy.corpus.documents import Document
-    from kpx_spacy.corpus.finetuning import finetune_corpus
-    from kpx_spacy.corpus.results import Results
+    from kpx_spacy.corpus.results.finished_run import Results
+    from kpx_spacy.corpus.training.finetuning import finetune_corpus
     from kpx_spacy.errors import KpxError
     from kpx_spacy.thesis import thesis_tables
 
@@ -18,8 +18,8 @@ __all__ = ["Document", "KpxError", "Results", "finetune_corpus", "rank_corpus", 
 _HOMES = {
     "Document": "corpus.documents",
     "KpxError": "errors",
-    "Results": "corpus.results",
-    "finetune_corpus": "corpus.finetuning",
+    "Results": "corpus.results.finished_run",
+    "finetune_corpus": "corpus.training.finetuning",
     "rank_corpus": "api",
     "thesis_tables": "thesis",
 }

@@ -9,15 +9,15 @@ from typing import Any, Literal, overload
 
 from spacy.language import Language
 
-from kpx_spacy.corpus.database import shared_database
+from kpx_spacy.corpus.compute.database import shared_database
 from kpx_spacy.corpus.intake import CorpusSource, take_in
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.rehearsal import Estimate, RehearsingProber
-from kpx_spacy.corpus.results import Results
+from kpx_spacy.corpus.results.finished_run import Results
+from kpx_spacy.corpus.results.tsv import copy_as_tsv
 from kpx_spacy.corpus.run import check_settings, rank_lists
+from kpx_spacy.corpus.scoring.rehearsal import Estimate, RehearsingProber
 from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.corpus.store import open_store
-from kpx_spacy.corpus.tsv import copy_as_tsv
+from kpx_spacy.corpus.storage.store import open_store
 from kpx_spacy.report.page import write_report
 
 

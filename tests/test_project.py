@@ -19,7 +19,7 @@ from weasel.cli.run import project_run
 
 from kpx_spacy import KpxError, Results
 from kpx_spacy.cli import app
-from kpx_spacy.corpus.tsv import read_tsv
+from kpx_spacy.corpus.results.tsv import read_tsv
 from kpx_spacy.pipeline.tagging.head_layer import read_head
 from kpx_spacy.template_files import copy_template
 from tests.corpus.texts import varied

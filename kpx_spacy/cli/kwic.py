@@ -33,8 +33,8 @@ def kwic(
     width: Annotated[int, typer.Option(help="Characters of context on each side.")] = 60,
 ) -> None:
     """Print a phrase's concordance lines: document, left context, match and right context."""
-    from kpx_spacy.corpus.concordance import concordance
-    from kpx_spacy.corpus.results import Results
+    from kpx_spacy.corpus.results.concordance import concordance
+    from kpx_spacy.corpus.results.finished_run import Results
     from kpx_spacy.report.kwic_lines import print_lines
 
     lines = concordance(

@@ -10,11 +10,10 @@ import pandas as pd
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from kpx_spacy.corpus.cluster import connect
+from kpx_spacy.corpus.compute.cluster import connect
+from kpx_spacy.corpus.compute.workers import Spread, on_cores
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.language import load_language
-from kpx_spacy.corpus.lexicon import Lexicon
 from kpx_spacy.corpus.readers import CorpusReader
 from kpx_spacy.corpus.readers.files import check_paths
 from kpx_spacy.corpus.readers.frequency_lists import (
@@ -24,13 +23,14 @@ from kpx_spacy.corpus.readers.frequency_lists import (
 )
 from kpx_spacy.corpus.readers.reader import STANDARD_INPUT
 from kpx_spacy.corpus.readers.records import as_text, flat_meta
-from kpx_spacy.corpus.selection import Selection
+from kpx_spacy.corpus.readers.selection import Selection
 from kpx_spacy.corpus.settings import PROCESS_BYTES, RankSettings
-from kpx_spacy.corpus.spool import Spool
-from kpx_spacy.corpus.store import Store
+from kpx_spacy.corpus.shards.lexicon import Lexicon
+from kpx_spacy.corpus.storage.store import Store
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.corpus.tokenising import write_shards
-from kpx_spacy.corpus.workers import Spread, on_cores
+from kpx_spacy.corpus.tokenising.language import load_language
+from kpx_spacy.corpus.tokenising.spool import Spool
+from kpx_spacy.corpus.tokenising.writing import write_shards
 from kpx_spacy.errors import KpxError
 
 log = logging.getLogger(__name__)

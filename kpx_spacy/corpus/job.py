@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.cluster import Cluster
-from kpx_spacy.corpus.probing import CorpusProber
+from kpx_spacy.corpus.compute.cluster import Cluster
+from kpx_spacy.corpus.counting.tallies import DocumentCounts
+from kpx_spacy.corpus.counting.types import Types
 from kpx_spacy.corpus.readers.frequency_lists import FrequencyList
+from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.corpus.store import Store
+from kpx_spacy.corpus.storage.store import Store
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.corpus.tallies import DocumentCounts
-from kpx_spacy.corpus.types import Types
 from kpx_spacy.errors import KpxError
 from kpx_spacy.measures.dispersion import Dispersion
 from kpx_spacy.mlm.defaults import default_model
 
 if TYPE_CHECKING:
-    from kpx_spacy.corpus.devices import Devices
+    from kpx_spacy.corpus.scoring.devices import Devices
     from kpx_spacy.mlm.engine import Engine
 
 
@@ -67,7 +67,7 @@ class Job:
 
     @cached_property
     def _devices(self) -> "Devices":
-        from kpx_spacy.corpus.devices import Devices
+        from kpx_spacy.corpus.scoring.devices import Devices
 
         return Devices(self.settings, self.cluster, self.store.resources)
 

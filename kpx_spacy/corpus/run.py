@@ -9,17 +9,17 @@ from typing import Any
 import pandas as pd
 
 from kpx_spacy import __version__
-from kpx_spacy.corpus.filters import stop_list_entries
 from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
-from kpx_spacy.corpus.keyphrases import (
+from kpx_spacy.corpus.lists.filters import stop_list_entries
+from kpx_spacy.corpus.lists.keyphrases import (
     check_keyphrase_inputs,
     check_keyphrase_settings,
     rank_keyphrases,
 )
-from kpx_spacy.corpus.patterns import rank_patterns
-from kpx_spacy.corpus.phrases import check_phrase_settings, rank_phrases
+from kpx_spacy.corpus.lists.patterns import rank_patterns
+from kpx_spacy.corpus.lists.phrases import check_phrase_settings, rank_phrases
+from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
 from kpx_spacy.corpus.repeats import describe_repeats
-from kpx_spacy.corpus.saving import LEADING_COLUMNS, save_list
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.wording import counted

@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kpx_spacy.corpus.budget import current_budget, in_threads
+from kpx_spacy.corpus.compute.budget import current_budget, in_threads
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.lexicon import Lexicon
-from kpx_spacy.corpus.memo import Memo
+from kpx_spacy.corpus.readers.selection import field_value
 from kpx_spacy.corpus.repeats import Repeats, find_repeats
-from kpx_spacy.corpus.selection import field_value
-from kpx_spacy.corpus.shard import Shard
-from kpx_spacy.corpus.shard_files import ShardFile, read_stored, read_tokens
+from kpx_spacy.corpus.shards.lexicon import Lexicon
+from kpx_spacy.corpus.shards.memo import Memo
+from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.corpus.storage.shard_files import ShardFile, read_stored, read_tokens
 
 # Raise it when the rules for repeats change, so that stored answers are not reused.
 _REPEATS_VERSION = 1

@@ -7,7 +7,7 @@ from typing import Any
 
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
-from kpx_spacy.corpus.tsv import read_tsv
+from kpx_spacy.corpus.results.tsv import read_tsv
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.evaluation.document_files import (
     holds_documents,
@@ -64,7 +64,7 @@ def _read_ranking(path: Path | str) -> list[str]:
 
 
 def _detect_language(phrases: Iterable[str]) -> str:
-    from kpx_spacy.corpus.language import load_language
+    from kpx_spacy.corpus.tokenising.language import load_language
 
     text = "\n".join(phrases)
     if len(text) < _MIN_CHARACTERS_TO_DETECT:

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from kpx_spacy.corpus.labels.gold import read_gold
+from kpx_spacy.corpus.training.labels.gold import read_gold
 from kpx_spacy.mlm.chunking.candidates import Candidates, best_without_overlap
 from kpx_spacy.pipeline.probing import DocWords
 

@@ -30,8 +30,8 @@ def counted(rank):
 
 @pytest.fixture
 def small_shards(monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.tokenising.SHARD_CHARACTERS", 1500)
-    monkeypatch.setattr("kpx_spacy.corpus.tokenising._BLOCK_CHARACTERS", 400)
+    monkeypatch.setattr("kpx_spacy.corpus.tokenising.writing.SHARD_CHARACTERS", 1500)
+    monkeypatch.setattr("kpx_spacy.corpus.tokenising.writing._BLOCK_CHARACTERS", 400)
 
 
 @pytest.fixture
@@ -40,6 +40,6 @@ def squeeze(monkeypatch):
 
     def apply(**shares):
         for name, value in shares.items():
-            monkeypatch.setattr(f"kpx_spacy.corpus.budget.Budget.{name}", value)
+            monkeypatch.setattr(f"kpx_spacy.corpus.compute.budget.Budget.{name}", value)
 
     return apply

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.zipf_text import articles
 from kpx_spacy import KpxError
-from kpx_spacy.corpus.budget import Budget, current_budget, in_threads, within
+from kpx_spacy.corpus.compute.budget import Budget, current_budget, in_threads, within
 from kpx_spacy.corpus.settings import LISTS
 from tests.corpus.texts import varied
 
@@ -23,8 +23,8 @@ def test_tables_do_not_depend_on_shards_threads_or_the_budget(rank, squeeze, mon
 
     roomy = tables()
     squeeze(rows=1_000, threads=3)
-    monkeypatch.setattr("kpx_spacy.corpus.tokenising.SHARD_CHARACTERS", 15_000)
-    monkeypatch.setattr("kpx_spacy.corpus.saving._ROWS_AT_ONCE", 100)
+    monkeypatch.setattr("kpx_spacy.corpus.tokenising.writing.SHARD_CHARACTERS", 15_000)
+    monkeypatch.setattr("kpx_spacy.corpus.lists.saving._ROWS_AT_ONCE", 100)
     assert tables() == roomy
 
 
@@ -40,14 +40,14 @@ def test_count_based_measures_load_no_model(rank, monkeypatch):
 
 
 def test_types_that_do_not_fit_are_refused_with_a_budget_that_holds_them(counted, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.frequent._BYTES_PER_TYPE", 10**8)
+    monkeypatch.setattr("kpx_spacy.corpus.counting.frequent._BYTES_PER_TYPE", 10**8)
     with pytest.raises(KpxError, match=r"at least 1\.1GB.*is 1GB\. Raise --memory.*--min-count"):
         counted(["red tape"], memory="1GB")
     assert list(counted(["red tape"], memory="1.3GB").index) == ["red tape"]
 
 
 def test_a_background_too_large_for_katz_smoothing_is_refused(rank, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.keyphrases.ngram_method._BYTES_PER_KATZ_ROW", 10**9)
+    monkeypatch.setattr("kpx_spacy.corpus.lists.keyphrases.ngram_method._BYTES_PER_KATZ_ROW", 10**9)
     with pytest.raises(KpxError, match=r"Raise --memory, or .*ngram-add-delta"):
         rank(
             varied("red tape"), background=varied("cold feet"), lists="keyphrases", keyness="ngram"
@@ -75,7 +75,7 @@ def test_threads_work_at_once_in_the_callers_budget_and_do_not_run_ahead(squeeze
 
 
 def test_the_top_of_a_list_is_read_across_its_parts(rank, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.saving._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("kpx_spacy.corpus.lists.saving._ROWS_AT_ONCE", 7)
     results = rank(varied("red tape"), phraseness="count-pmi", min_count=1)
     assert results.phrases["rank"].tolist() == list(range(1, len(results.phrases) + 1))
     for top in (0, 7, 8, 10_000):

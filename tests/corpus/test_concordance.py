@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from kpx_spacy import Document, KpxError
-from kpx_spacy.corpus.lexicon import Lexicon
-from kpx_spacy.corpus.search import Query
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.results.search import Query
+from kpx_spacy.corpus.shards.lexicon import Lexicon
+from kpx_spacy.corpus.shards.shard import Shard
 from tests.corpus.texts import varied
 
 COUNTS = {"phraseness": "count-pmi", "min_count": 1}

@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 
-from kpx_spacy.corpus.database import connect, query, shared_database
+from kpx_spacy.corpus.compute.database import connect, query, shared_database
 
 TOTAL = "select sum(n) as total from rows"
 

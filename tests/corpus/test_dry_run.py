@@ -3,8 +3,8 @@ from typer.testing import CliRunner
 
 from kpx_spacy import Results
 from kpx_spacy.cli import app
-from kpx_spacy.corpus import rehearsal
-from kpx_spacy.corpus.scoring_tasks import Scored, ScoringTask
+from kpx_spacy.corpus.scoring import rehearsal
+from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.mlm.engine import Engine, shared_engine
 from tests.corpus.texts import varied
 
@@ -13,7 +13,7 @@ TEXTS = varied("red tape", "cold feet", times=60)
 
 @pytest.mark.parametrize(("max_contexts", "tolerance"), [("all", 0), ("auto", 0.25)])
 def test_it_counts_the_work_of_the_run(rank, tiny_model, monkeypatch, max_contexts, tolerance):
-    monkeypatch.setattr("kpx_spacy.corpus.rounds._TOP_ROWS", 20)
+    monkeypatch.setattr("kpx_spacy.corpus.scoring.rounds._TOP_ROWS", 20)
     settings = {"phraseness": "npmi", "min_count": 3, "max_contexts": max_contexts}
     [work] = rank(TEXTS, dry_run=True, **settings).models
     engine, rows = shared_engine(tiny_model(), precision="fp32"), []

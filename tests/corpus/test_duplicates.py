@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kpx_spacy import Document, KpxError, Results
-from kpx_spacy.corpus.lexicon import Lexicon
+from kpx_spacy.corpus.shards.lexicon import Lexicon
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.corpus.tokenising import write_shards
+from kpx_spacy.corpus.tokenising.writing import write_shards
 
 NLP = spacy.blank("en")
 WORDS = [a + b + c for a in "bcdfghklmn" for b in ("ar", "el", "im", "ox", "un") for c in "aeiou"]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from kpx_spacy import rank_corpus
+from kpx_spacy.corpus.results.tsv import read_tsv
 from kpx_spacy.corpus.settings import LISTS
-from kpx_spacy.corpus.tsv import read_tsv
 from tests.corpus.saved_formats import BINARY_WRITERS, text_formats
 from tests.corpus.texts import FILLER, varied
 

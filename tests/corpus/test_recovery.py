@@ -20,8 +20,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpx_spacy import KpxError, Results, rank_corpus
-from kpx_spacy.corpus import devices, probing, tokenising
-from kpx_spacy.corpus.scoring_tasks import ScoringTask
+from kpx_spacy.corpus.scoring import devices, probing
+from kpx_spacy.corpus.scoring.tasks import ScoringTask
+from kpx_spacy.corpus.tokenising import writing
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.evidence import end_words_layout, layout_probes
@@ -36,8 +37,9 @@ needs_ray = pytest.mark.skipif(find_spec("ray") is None, reason="Ray is an extra
 KILLED_IN_A_WRITE = f"""
 import itertools, json, os, sys
 from kpx_spacy import rank_corpus
-from kpx_spacy.corpus import devices, tokenising
-tokenising.SHARD_CHARACTERS, devices._TASK_PIECES["cpu"] = {SHARD_CHARACTERS}, {TASK_PIECES}
+from kpx_spacy.corpus.scoring import devices
+from kpx_spacy.corpus.tokenising import writing
+writing.SHARD_CHARACTERS, devices._TASK_PIECES["cpu"] = {SHARD_CHARACTERS}, {TASK_PIECES}
 writes = itertools.count()
 os.fsync = lambda _: next(writes) == 14 and os.kill(os.getpid(), 9)
 rank_corpus(**json.loads(sys.argv[1]))
@@ -47,7 +49,7 @@ rank_corpus(**json.loads(sys.argv[1]))
 @pytest.fixture(scope="module")
 def settings(tiny_model):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tokenising, "SHARD_CHARACTERS", SHARD_CHARACTERS)
+        patch.setattr(writing, "SHARD_CHARACTERS", SHARD_CHARACTERS)
         patch.setitem(devices._TASK_PIECES, "cpu", TASK_PIECES)
         model = {"model": str(tiny_model()), "precision": "fp32", "phraseness": "npmi"}
         yield {"corpus": TEXTS, "lang": "en", "lists": "phrases", "min_count": 3, **model}

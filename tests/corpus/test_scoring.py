@@ -44,7 +44,7 @@ def passes_of(engine, run):
     ids=str,
 )
 def test_type_scores_match_the_oracle(rank, engine, monkeypatch, settings):
-    monkeypatch.setattr("kpx_spacy.corpus.tokenising.SHARD_CHARACTERS", 400)
+    monkeypatch.setattr("kpx_spacy.corpus.tokenising.writing.SHARD_CHARACTERS", 400)
     nlp = spacy.blank("en")
     sentences = [(text.split(), oracle.Oracle(engine.model, nlp(text))) for text in set(TEXTS)]
 
@@ -100,7 +100,7 @@ def test_contexts_are_bounded_and_seeded(rank):
 
 
 def test_only_the_top_gets_many_contexts(rank, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.rounds._TOP_ROWS", 5)
+    monkeypatch.setattr("kpx_spacy.corpus.scoring.rounds._TOP_ROWS", 5)
     table = rank(varied("red tape", times=150), phraseness="npmi", min_count=5).phrases
     assert (table["contexts"][:5] == table["distinct"][:5].clip(upper=16)).all()
     assert table["contexts"].median() < 5

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.selection import Selection, field_value
+from kpx_spacy.corpus.readers.selection import Selection, field_value
 from kpx_spacy.errors import KpxError
 
 META = {

@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpx_spacy.corpus.hashing import hash_short_spans, hash_strings
-from kpx_spacy.corpus.sorting import Groups, by_key, grouped, sort_order
-from kpx_spacy.corpus.tallies import commonest
+from kpx_spacy.corpus.compute.sorting import Groups, by_key, grouped, sort_order
+from kpx_spacy.corpus.counting.tallies import commonest
+from kpx_spacy.corpus.shards.hashing import hash_short_spans, hash_strings
 
 # Large keys that differ only in the low bits, which `sort_order` first gives up.
 KEYS = st.lists(st.integers(0, 5) | st.integers(2**64 - 5, 2**64 - 1) | st.integers(0, 2**64 - 1))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kpx_spacy import KpxError, Results
-from kpx_spacy.corpus.store import open_store
+from kpx_spacy.corpus.storage.store import open_store
 from kpx_spacy.mlm.engine import Engine, shared_engine
 from tests.corpus.texts import varied
 
@@ -52,7 +52,7 @@ def test_a_failed_run_leaves_the_previous_results(rank, tmp_path):
 def test_an_interrupted_run_resumes(rank, tiny_model, tmp_path, monkeypatch):
     texts, settings = varied("red tape", times=12), {"phraseness": "npmi", "min_count": 5}
     engine = shared_engine(tiny_model(), precision="fp32")
-    monkeypatch.setattr("kpx_spacy.corpus.devices._TASK_PIECES", {"cpu": 100})
+    monkeypatch.setattr("kpx_spacy.corpus.scoring.devices._TASK_PIECES", {"cpu": 100})
     start = engine.n_passes
     expected = rank(texts, **settings).phrases
     needed, start = engine.n_passes - start, engine.n_passes

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from kpx_spacy import Document
-from kpx_spacy.corpus import progress, token_tables, tokenising
-from kpx_spacy.corpus.pipeline_identity import can_be_copied
-from kpx_spacy.corpus.token_tables import Block, TokenTables
+from kpx_spacy.corpus.compute import progress
+from kpx_spacy.corpus.tokenising import token_tables, writing
+from kpx_spacy.corpus.tokenising.pipeline_identity import can_be_copied
+from kpx_spacy.corpus.tokenising.token_tables import Block, TokenTables
 from tests.corpus.texts import varied
 
 NLP = spacy.blank("en")
@@ -19,7 +20,7 @@ WORDS = ["don't", "(U.S.)", "red", "Red.", "e.g.,", "well-known", ":)", "10km", 
 
 
 def tokens(texts, nlp, store):
-    shards = tokenising.write_shards((Document("", text) for text in texts), nlp, store)
+    shards = writing.write_shards((Document("", text) for text in texts), nlp, store)
     return [word for s in shards for word in pq.read_table(s.tokens(store))["text"].to_pylist()]
 
 
@@ -27,7 +28,7 @@ def tokens(texts, nlp, store):
 def test_layout_is_reduced_to_words_and_paragraphs(text):
     lines = re.sub("\r\n|[\r\v\x1c\x85\u2028]", "\n", text)
     paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", lines)]
-    assert tokenising._unwrapped(text) == "\n\n".join(filter(None, paragraphs))
+    assert writing._unwrapped(text) == "\n\n".join(filter(None, paragraphs))
 
 
 def test_the_cached_rules_give_spacys_tokens(monkeypatch):

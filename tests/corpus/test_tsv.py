@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpx_spacy.corpus.tsv import read_tsv, write_tsv
+from kpx_spacy.corpus.results.tsv import read_tsv, write_tsv
 
 PHRASES = ['"so" called', 'a 5" disk', "don't #tag", "Größe 机器", "back\\slash", "a, b; c"]
 TABLE = pd.DataFrame(

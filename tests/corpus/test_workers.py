@@ -7,12 +7,12 @@ import psutil
 import pytest
 
 from kpx_spacy import KpxError
-from kpx_spacy.corpus import workers
+from kpx_spacy.corpus.compute import workers
 from kpx_spacy.corpus.settings import RankSettings
 
 UNGUARDED_SCRIPT = """
 import os, sys
-from kpx_spacy.corpus import workers
+from kpx_spacy.corpus.compute import workers
 print("started", flush=True)
 workers._SECONDS_ALONE, workers._count_cores = 0, lambda: 2
 tasks = ((n, n) for n in range(40))

@@ -6,7 +6,7 @@ import typer
 from typer.testing import CliRunner
 
 from kpx_spacy.cli.evaluate import evaluate
-from kpx_spacy.corpus.tsv import write_tsv
+from kpx_spacy.corpus.results.tsv import write_tsv
 from kpx_spacy.errors import KpxError
 
 GERMAN = ["erneuerbare Energien", "Windkraftanlagen", "öffentliche Ausschreibungen", "Häusern"]

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from kpx_spacy.cli import app
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.finetuning import finetune_corpus
-from kpx_spacy.corpus.passages import Passages
+from kpx_spacy.corpus.training.finetuning import finetune_corpus
+from kpx_spacy.corpus.training.passages import Passages
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.finetune.settings import FinetuneSettings
 from tests.tiny_models import TRAINING_TEXT

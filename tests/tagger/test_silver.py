@@ -4,8 +4,8 @@ from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
 from kpx_spacy.cli import app
-from kpx_spacy.corpus.labels import silver
-from kpx_spacy.corpus.labels.silver import silver_docs
+from kpx_spacy.corpus.training.labels import silver
+from kpx_spacy.corpus.training.labels.silver import silver_docs
 from kpx_spacy.errors import KpxError
 
 # Enough other words for "great" to be no close partner of any one.

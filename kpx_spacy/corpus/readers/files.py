@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from kpx_spacy.corpus.manifest import is_results_folder, result_files
 from kpx_spacy.corpus.readers.log import PassedOverFile, ReadingLog
 from kpx_spacy.corpus.readers.source import BrokenFile, ReadingOptions, Source
 from kpx_spacy.corpus.readers.unpacking import DECOMPRESSORS, Decompressed, check_archive, size_of
+from kpx_spacy.corpus.storage.manifest import is_results_folder, result_files
 from kpx_spacy.errors import KpxError
 
 # Dot files, Office's lock files, and what macOS and Windows leave in folders and archives.

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
+from kpx_spacy.corpus.compute.workers import Spread, Tasks
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.formats import is_markup
 from kpx_spacy.corpus.readers.log import ReadingLog
 from kpx_spacy.corpus.readers.source import UNREADABLE, BrokenFile, Source
-from kpx_spacy.corpus.workers import Spread, Tasks
 
 _LARGEST_FILE, _TASK_BYTES, _TASK_FILES = 4_000_000, 1_000_000, 100
 

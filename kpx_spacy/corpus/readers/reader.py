@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
+from kpx_spacy.corpus.compute.workers import Spread, here
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.asides import remove_asides
 from kpx_spacy.corpus.readers.files import FileFinder
@@ -25,7 +26,6 @@ from kpx_spacy.corpus.readers.source import (
     Source,
     check_size,
 )
-from kpx_spacy.corpus.workers import Spread, here
 from kpx_spacy.errors import KpxError
 
 STANDARD_INPUT = Path("-")

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.corpus.budget import in_threads
-from kpx_spacy.corpus.database import Columns, query
+from kpx_spacy.corpus.compute.budget import in_threads
+from kpx_spacy.corpus.compute.database import Columns, query
 from kpx_spacy.corpus.repeats.keys import Shards, opening_keys, token_keys
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.shards.shard import Shard
 
 MIN_WORDS = 4
 _MIN_DOCUMENTS = 3

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import covered, running_total
-from kpx_spacy.corpus.budget import in_threads
-from kpx_spacy.corpus.database import Columns, query
+from kpx_spacy.corpus.compute.budget import in_threads
+from kpx_spacy.corpus.compute.database import Columns, query
 from kpx_spacy.corpus.repeats.banners import MIN_WORDS, banner_ends, find_banners
 from kpx_spacy.corpus.repeats.keys import Shards, opening_keys
 from kpx_spacy.corpus.repeats.near_copies import find_near_copies
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.shards.shard import Shard
 from kpx_spacy.files import written_whole
 
 _BANNERS_NAMED = 20

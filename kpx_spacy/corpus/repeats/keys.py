@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow.compute as pc
 
-from kpx_spacy.corpus.hashing import hash_strings, mix
-from kpx_spacy.corpus.memo import remembered
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.shards.hashing import hash_strings, mix
+from kpx_spacy.corpus.shards.memo import remembered
+from kpx_spacy.corpus.shards.shard import Shard
 
 Shards = Iterable[Shard]
 """A corpus that can be gone through more than once."""

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import covered, find_sorted
-from kpx_spacy.corpus.budget import in_threads
-from kpx_spacy.corpus.database import query
+from kpx_spacy.corpus.compute.budget import in_threads
+from kpx_spacy.corpus.compute.database import query
+from kpx_spacy.corpus.compute.sorting import Columns, Groups, by_key, grouped, taken
 from kpx_spacy.corpus.repeats.keys import Shards
 from kpx_spacy.corpus.repeats.shingles import NO_SHINGLE, SHINGLE_WORDS, ShingleFile, shingles
-from kpx_spacy.corpus.sorting import Columns, Groups, by_key, grouped, taken
 
 MIN_WORDS = 50
 _SAMPLE_ONE_IN = 4

@@ -5,10 +5,10 @@ from typing import BinaryIO
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.corpus.hashing import mix
+from kpx_spacy.corpus.compute.sorting import Groups
 from kpx_spacy.corpus.repeats.keys import token_keys
-from kpx_spacy.corpus.shard import Shard
-from kpx_spacy.corpus.sorting import Groups
+from kpx_spacy.corpus.shards.hashing import mix
+from kpx_spacy.corpus.shards.shard import Shard
 
 SHINGLE_WORDS = 5
 NO_SHINGLE = 0

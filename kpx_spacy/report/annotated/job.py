@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from kpx_spacy.corpus.language import load_language
 from kpx_spacy.corpus.readers.reader import STANDARD_INPUT, CorpusReader
+from kpx_spacy.corpus.tokenising.language import load_language
 from kpx_spacy.errors import KpxError
 from kpx_spacy.report.annotated.annotating import annotate_documents
 from kpx_spacy.report.annotated.components import add_components

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import covered, running_total
-from kpx_spacy.corpus.concordance import context_bounds
-from kpx_spacy.corpus.shard import Shard
-from kpx_spacy.corpus.sorting import Columns, Groups, taken
+from kpx_spacy.corpus.compute.sorting import Columns, Groups, taken
+from kpx_spacy.corpus.results.concordance import context_bounds
+from kpx_spacy.corpus.shards.shard import Shard
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.report.methods import without_folders
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.shards.shard import Shard
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
 from kpx_spacy.report.methods import without_folders
 

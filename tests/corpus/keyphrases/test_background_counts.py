@@ -6,9 +6,9 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpx_spacy.corpus.hashing import hash_spans, hash_strings
-from kpx_spacy.corpus.keyphrases.reference import count_matches
-from kpx_spacy.corpus.shard import Shard
+from kpx_spacy.corpus.lists.keyphrases.reference import count_matches
+from kpx_spacy.corpus.shards.hashing import hash_spans, hash_strings
+from kpx_spacy.corpus.shards.shard import Shard
 
 SENTENCES = st.lists(st.lists(st.sampled_from("abAB"), min_size=1, max_size=6), min_size=1)
 

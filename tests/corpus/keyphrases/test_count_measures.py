@@ -9,7 +9,7 @@ from scipy import stats
 from spacy.tokens import Doc
 
 from kpx_spacy import KpxError
-from kpx_spacy.corpus.keyphrases.columns import COUNT_MEASURES
+from kpx_spacy.corpus.lists.keyphrases.columns import COUNT_MEASURES
 from tests.corpus.keyphrases.prose import documents
 
 CORPUS = [*documents(["rotor blade", "old well-known mill"], n_documents=4), "An orchard."]

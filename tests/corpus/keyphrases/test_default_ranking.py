@@ -6,7 +6,7 @@ import spacy
 from spacy.tokens import Doc
 
 from kpx_spacy import KpxError
-from kpx_spacy.corpus.keyphrases.topicality import topic_deviations
+from kpx_spacy.corpus.lists.keyphrases.topicality import topic_deviations
 from kpx_spacy.keyphrases.general_language import general_probabilities
 from kpx_spacy.mlm.engine import shared_engine
 from tests.corpus.keyphrases.prose import documents
@@ -20,7 +20,8 @@ def even_topicality(monkeypatch, request):
     """A random model's word vectors mean nothing."""
     if "model" not in request.node.name:
         monkeypatch.setattr(
-            "kpx_spacy.corpus.keyphrases.terms.topic_deviations", lambda w, *_: np.zeros(len(w))
+            "kpx_spacy.corpus.lists.keyphrases.terms.topic_deviations",
+            lambda w, *_: np.zeros(len(w)),
         )
 
 
@@ -53,7 +54,7 @@ def test_a_foreground_model_adds_a_column_and_leaves_the_order(keyphrases, tiny_
 
 
 def test_topicality_equals_plain_cosines_of_the_model_vectors(tiny_model, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.keyphrases.topicality._WORDS_AT_ONCE", 2)
+    monkeypatch.setattr("kpx_spacy.corpus.lists.keyphrases.topicality._WORDS_AT_ONCE", 2)
     words, weights = ["steam", "nacelle", "boat", "rain", "sail"], np.array([3.0, 1, 0, 0, 2])
     tokenizer, model = load(tiny_model())
     table = model.get_input_embeddings().weight.detach().double().numpy()

@@ -9,9 +9,9 @@ from contextlib import closing
 
 import pytest
 
+from kpx_spacy.corpus.compute.workers import Processes
 from kpx_spacy.corpus.readers import CorpusReader, parsing_ahead, source
 from kpx_spacy.corpus.readers.decoding import SAMPLE_BYTES
-from kpx_spacy.corpus.workers import Processes
 from kpx_spacy.errors import KpxError
 
 

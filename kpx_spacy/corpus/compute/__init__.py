@@ -1,0 +1,1 @@
+"""Where work runs and how much memory it gets: threads, processes, Ray and DuckDB."""

@@ -1,0 +1,1 @@
+"""N-gram types, their occurrences on disk, and tallies over those."""

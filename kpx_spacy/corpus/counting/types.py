@@ -1,0 +1,194 @@
+"""Types (n-grams or frames) with their occurrences on disk, and questions about them."""
+
+import shutil
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kpx_spacy.corpus.compute.budget import Result, in_threads
+from kpx_spacy.corpus.compute.sorting import Columns, Groups, grouped, joined, sort_order
+from kpx_spacy.corpus.counting.tallies import commonest, count_values, pack_places, unpack_places
+from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.corpus.stored_corpus import StoredCorpus
+
+_STORED = ("type", "start", "end")
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Where types occur in one shard: type `type[i]` covers the tokens `start[i]:end[i]`."""
+
+    shard: Shard
+    type: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.type)
+
+    def __getitem__(self, chosen: np.ndarray) -> "Occurrences":
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Occurrences(self.shard, self.type[rows], self.start[rows], self.end[rows])
+
+
+Feature = Callable[[Occurrences], np.ndarray]
+"""One value for each occurrence. Several threads may call it at once."""
+
+
+def document(found: Occurrences) -> np.ndarray:
+    return found.shard.document[found.start]
+
+
+class Types:
+    """Types are numbered from 0, as the rows of `table` are.
+
+    Their occurrences stay in the folder `scratch`, in the order of type and then of the text.
+    """
+
+    table: pd.DataFrame
+
+    def __init__(self, corpus: StoredCorpus, scratch: Path) -> None:
+        self.corpus, self.scratch = corpus, scratch
+        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def record(self, found: Occurrences) -> None:
+        """Add occurrences, in order."""
+        for name in _STORED:
+            with self._file(found.shard, name).open("ab") as file:
+                file.write(getattr(found, name).astype(np.int32).data)
+
+    def occurrences(
+        self, ids: np.ndarray | None = None, *, with_repeats: bool = False
+    ) -> Iterator[Occurrences]:
+        """The occurrences of some types in distinct sentences, for every shard in turn."""
+        return map(self.finder(ids, with_repeats=with_repeats), self.corpus)
+
+    def finder(
+        self, ids: np.ndarray | None, *, with_repeats: bool = False
+    ) -> Callable[[Shard], Occurrences]:
+        """`occurrences` as a function of the shard, for threads."""
+        is_wanted = np.zeros(len(self), dtype=bool)
+        is_wanted[slice(None) if ids is None else ids] = True
+
+        def find(shard: Shard) -> Occurrences:
+            stored = [np.fromfile(self._file(shard, name), dtype=np.int32) for name in _STORED]
+            is_chosen = is_wanted.take(stored[0])
+            if not with_repeats and len(shard.repeats):
+                is_chosen &= ~shard.is_repeat.take(stored[1])
+            rows = np.flatnonzero(is_chosen)
+            return Occurrences(shard, *(values[rows].astype(np.int64) for values in stored))
+
+        return find
+
+    def mean(self, feature: Feature, ids: np.ndarray, *, threads: bool = True) -> np.ndarray:
+        """A feature's mean over the distinct occurrences of each of `ids`. It may have columns."""
+        find = self.finder(ids)
+
+        def add_up(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
+            found = find(shard)
+            values, types = feature(found), Groups(found.type)
+            if values.dtype == bool and values.ndim == 1:
+                return found.type[types.first], types.sum(values)
+            return found.type[types.first], np.add.reduceat(values, types.first, dtype=np.float64)
+
+        sums = np.zeros(0)
+        for types, own in in_threads(add_up, self.corpus) if threads else map(add_up, self.corpus):
+            sums = sums if len(sums) else np.zeros((len(self), *own.shape[1:]))
+            sums[types] += own
+        sums = sums[ids]
+        np.divide(sums.T, self.table["distinct"].to_numpy()[ids], out=sums.T)
+        return sums
+
+    def gathered(
+        self,
+        features: Mapping[str, Feature],
+        ids: np.ndarray,
+        reduce: Callable[[Columns], Result],
+        *,
+        with_repeats: bool = False,
+    ) -> Iterator[Result]:
+        """`reduce` of the occurrences of `ids`, for one range of types after another.
+
+        A row stands for `n` occurrences in a row of the type `key` that agree in the `features`.
+        `place` is that of the first.
+        """
+        find = self.finder(ids, with_repeats=with_repeats)
+
+        def rows(shard: Shard) -> Columns:
+            found = find(shard)
+            values = {name: feature(found) for name, feature in features.items()}
+            alike = Groups(found.type, *values.values())
+            first = found[alike.first]
+            return {name: column[alike.first] for name, column in values.items()} | {
+                "key": first.type.astype(np.int32),
+                "n": alike.sizes.astype(np.int32),
+                "place": pack_places(shard.number, first.start, first.end),
+            }
+
+        return grouped(rows, self.corpus, reduce, self.scratch)
+
+    def tally(
+        self, feature: Feature, ids: np.ndarray, *, top: int = 1, with_repeats: bool = False
+    ) -> pd.DataFrame:
+        """The `top` commonest values of a feature for each of `ids`. See `tallies.commonest`."""
+        parts = self.gathered(
+            {"value": feature}, ids, lambda rows: commonest(rows, top), with_repeats=with_repeats
+        )
+        return pd.DataFrame(joined(parts), copy=False)
+
+    def sum_over_values(
+        self, feature: Feature, ids: np.ndarray, term: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """For each of `ids`, the sum of `term` of the count of each of a feature's values."""
+
+        def add_up(rows: Columns) -> tuple[np.ndarray, np.ndarray]:
+            values = count_values(rows)
+            types = Groups(values["key"])
+            return values["key"][types.first], types.sum(term(values["n"]))
+
+        sums = np.zeros(len(self), dtype=np.int64)
+        for types, own in self.gathered({"value": feature}, ids, add_up):
+            sums[types] = own
+        return sums[ids]
+
+    def variety(self, feature: Feature, ids: np.ndarray) -> np.ndarray:
+        """The number of different values that a feature has for each of `ids`."""
+        return self.sum_over_values(feature, ids, np.ones_like)
+
+    def read(
+        self, places: Columns | pd.DataFrame, reader: Callable[[Occurrences], pa.Array]
+    ) -> pa.Array:
+        """Text from the occurrences that a tally points to, visiting each shard once."""
+        number, start, end = unpack_places(np.asarray(places["place"]))
+        types, order = np.asarray(places["type"]), sort_order(number)
+        texts = [
+            reader(Occurrences(self.corpus.shard(number[rows[0]].item()), *columns))
+            for rows in np.split(order, Groups(number[order]).first)[1:]
+            for columns in [(types[rows], start[rows], end[rows])]
+        ]
+        return pa.concat_arrays(texts or [pa.array([], pa.string())]).take(sort_order(order))
+
+    def _put_aside(self, shard: Shard, *arrays: np.ndarray) -> None:
+        """A shard's candidates, until it is known which of them are frequent."""
+        with self._file(shard, "candidates").open("wb") as file:
+            for array in arrays:
+                np.save(file, array)
+
+    def _take_back(self, shard: Shard) -> list[np.ndarray]:
+        path, arrays = self._file(shard, "candidates"), []
+        with path.open("rb") as file:
+            while file.peek(1):
+                arrays.append(np.load(file))
+        path.unlink()
+        return arrays
+
+    def _file(self, shard: Shard, column: str) -> Path:
+        return self.scratch / f"{column}-{shard.number}"

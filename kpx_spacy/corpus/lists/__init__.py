@@ -1,0 +1,1 @@
+"""The three ranked lists, and the filters that they share."""

@@ -1,0 +1,95 @@
+"""Counting frames: two fixed parts with a slot between them, pooled over all fillers.
+
+The parts grow outwards from each occurrence of two anchors.
+"""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.arrays import find_sorted
+from kpx_spacy.corpus.compute.budget import for_each
+from kpx_spacy.corpus.compute.sorting import Columns, by_key, joined, sort_order
+from kpx_spacy.corpus.counting.frequent import count_keys, frequent_keys
+from kpx_spacy.corpus.counting.ngrams import Ngrams
+from kpx_spacy.corpus.counting.types import Occurrences, Types
+from kpx_spacy.corpus.lists.patterns.anchors import Anchors
+from kpx_spacy.corpus.shards.shard import Shard
+
+MAX_PART_WORDS = 3
+
+
+class Frames(Types):
+    """The frames that occur `min_count` times, made of the n-gram types `parts`.
+
+    `table` has the types `left` and `right`, their lengths `n_left` and `n_right`, `slot_width`
+    (the most tokens in the slot), `frequency` and `distinct`, and is sorted by its `key`. An
+    occurrence reaches from the first fixed word to the last.
+    """
+
+    def __init__(self, ngrams: Ngrams, parts: np.ndarray, scratch: Path, min_count: int) -> None:
+        super().__init__(ngrams.corpus, scratch)
+        self.ngrams, self._find_parts = ngrams, ngrams.finder(parts, with_repeats=True)
+        lengths = ngrams.table["n_tokens"].to_numpy()
+        self._anchors = Anchors(ngrams, lambda s: self._part_types(s)[1], min_count, scratch)
+        frames = frequent_keys(self._grow, self.corpus, min_count, scratch, n_known=len(ngrams))
+        for_each(lambda shard: self._record_frequent(shard, frames["key"]), self.corpus)
+        left, right = np.divmod(frames["key"], len(ngrams))
+        inner_left = left
+        for _ in range(MAX_PART_WORDS - 1):
+            suffix = ngrams.table["suffix"].to_numpy()[inner_left]
+            inner_left = np.where(suffix >= 0, suffix, inner_left)
+        frames["slot_width"] = self._anchors.slot_width(inner_left, ngrams.stretch(right, 0, 1))
+        frames |= {"left": left.astype(np.int32), "right": right.astype(np.int32)}
+        frames |= {"n_left": lengths[left], "n_right": lengths[right]}
+        self.table = pd.DataFrame(frames, copy=False)
+
+    def key(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left.astype(np.int64) * len(self.ngrams) + right
+
+    def slots(self, found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
+        """Where each occurrence's filler starts and ends."""
+        n_left, n_right = (
+            self.table[name].to_numpy()[found.type] for name in ("n_left", "n_right")
+        )
+        return found.start + n_left, found.end - n_right
+
+    def _part_types(self, shard: Shard) -> np.ndarray:
+        """The part of each length that starts at each token, or -1."""
+        found = self._find_parts(shard)
+        types = np.full((MAX_PART_WORDS + 1, len(shard)), -1, dtype=np.int32)
+        types[found.end - found.start, found.start] = found.type
+        return types
+
+    def _grow(self, shard: Shard) -> Columns:
+        """Count every frame, of parts of any length, around each occurrence of the anchors."""
+        types, parts = self._part_types(shard), []
+        left, right = self._anchors.find(shard, types[1])
+        in_order = sort_order(left * len(shard) + right)
+        left, right = left[in_order], right[in_order]
+        lengths = range(1, MAX_PART_WORDS + 1)
+        firsts = {
+            n: np.where(left + 1 >= n, types[n].take(left + 1 - n, mode="clip"), -1)
+            for n in lengths
+        }
+        seconds = {n: types[n][right] for n in lengths}
+        for n_left, n_right in product(lengths, repeat=2):
+            exists = np.flatnonzero((firsts[n_left] >= 0) & (seconds[n_right] >= 0))
+            parts.append(
+                {
+                    "key": self.key(firsts[n_left][exists], seconds[n_right][exists]),
+                    "start": (left[exists] + 1 - n_left).astype(np.int32),
+                    "end": (right[exists] + n_right).astype(np.int32),
+                    "is_repeat": shard.is_repeat[left[exists]],
+                }
+            )
+        rows = by_key(joined(parts))
+        self._put_aside(shard, rows["key"], rows["start"], rows["end"])
+        return count_keys(rows["key"], rows["is_repeat"])
+
+    def _record_frequent(self, shard: Shard, keys: np.ndarray) -> None:
+        own, start, end = self._take_back(shard)
+        ids = find_sorted(keys, own)
+        self.record(Occurrences(shard, ids, start, end)[ids >= 0])

@@ -1,0 +1,162 @@
+"""From a job to its list of patterns."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kpx_spacy.arrays import any_between
+from kpx_spacy.corpus.compute.sorting import Columns
+from kpx_spacy.corpus.counting.names import holds_name
+from kpx_spacy.corpus.counting.ngrams import Ngrams
+from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
+from kpx_spacy.corpus.counting.types import Occurrences, document
+from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
+from kpx_spacy.corpus.lists.filters import minimum_count, passing, without_stop_list
+from kpx_spacy.corpus.lists.patterns.frames import MAX_PART_WORDS, Frames
+from kpx_spacy.corpus.lists.patterns.shortlist import attraction, best_with_open_slot, is_whole
+from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES
+from kpx_spacy.corpus.scoring.contexts import TypeEvidence
+from kpx_spacy.corpus.scoring.rounds import sample_size
+from kpx_spacy.corpus.shards.function_words import is_conjunction, is_function_word
+from kpx_spacy.corpus.shards.hashing import mix
+from kpx_spacy.measures.phraseness import npmi
+from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, Layout, frame_layout
+
+_USUAL_MIN_COUNT = 5
+_USUAL_CONTEXTS = 3
+_SHORTLIST_ROWS = 200
+_WORDS_PER_SHORTLIST_ROW = 1_500
+_FILLERS_SHOWN = 5
+
+
+def rank_patterns(job: Job) -> RankedList:
+    settings, corpus = job.settings, job.corpus
+    # One occurrence shows no slot.
+    min_count = max(2, minimum_count(job, _USUAL_MIN_COUNT))
+    by_lemma = job.groups_by_lemma(by_default=False)
+    ngrams = Ngrams(
+        corpus,
+        job.new_scratch(),
+        min_count=min_count,
+        max_words=MAX_PART_WORDS,
+        by_lemma=by_lemma,
+        punctuation=False,
+    )
+    frames = Frames(ngrams, _parts(job, ngrams), job.new_scratch(), min_count)
+    strength = attraction(frames)
+    n_fixed = (frames.table["n_left"] + frames.table["n_right"]).to_numpy()
+    nothing = (
+        f"No frame with an open slot occurs in {min_count} different sentences. "
+        "Lower --min-count, or allow other lengths with --min-words and --max-words."
+    )
+    has_length = ((settings.min_words or 1) <= n_fixed) & (n_fixed <= settings.max_words)
+    ids = passing(
+        np.arange(len(frames)), has_length & (strength > 0) & is_whole(frames, strength), nothing
+    )
+    n_rows = max(_SHORTLIST_ROWS, corpus.n_distinct_words // _WORDS_PER_SHORTLIST_ROW)
+    weight = strength * np.log2(frames.table["distinct"].to_numpy())
+    ids = best_with_open_slot(frames, ids[np.argsort(-weight[ids], kind="stable")], n_rows)
+    if not len(ids):
+        raise NothingPasses(nothing)
+
+    table = _describe(job, frames, ids)
+    dp = table.pop("dp")
+    table = without_stop_list(job, table.assign(attraction=strength[ids]))
+    table["score"] = weight[table.index]
+    by_counts = settings.phraseness in COUNT_MEASURES
+    if not by_counts:
+        table = table.join(_dependence(job, frames, table.index.to_numpy()))
+        table["score"] *= table["dependence"].clip(lower=0)
+    ids = passing(
+        table.index.to_numpy(),
+        table["score"].notna(),
+        "The model knows none of the frames' words. Choose one for the language with --model.",
+    )
+    measure = "count-frames" if by_counts else "frames"
+    method = {"measure": measure, "min_count": min_count, "by_lemma": by_lemma}
+    return RankedList([table.assign(dp=dp).loc[ids]], frames, method)
+
+
+def _parts(job: Job, ngrams: Ngrams) -> np.ndarray:
+    """The n-grams that a frame's fixed parts may be: words, without punctuation.
+
+    An article, pronoun or auxiliary alone goes with anything, and so makes no frame.
+    """
+
+    def is_unfit(found: Occurrences) -> np.ndarray:
+        no_letter = ~found.shard.has_letter
+        can_anchor = ~is_function_word(found.shard) | is_conjunction(found.shard)
+        unfit = any_between(no_letter, found.start, found.end)
+        unfit |= ~any_between(can_anchor, found.start, found.end)
+        if not job.settings.split_words:
+            unfit |= job.prober().holds_split_word(found)
+        return unfit if job.settings.names else unfit | holds_name(found)
+
+    ids = np.arange(len(ngrams))
+    return ids[ngrams.mean(is_unfit, ids, threads=job.settings.split_words) <= 0.5]
+
+
+def _describe(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
+    def fixed_spelling(found: Occurrences) -> np.ndarray:
+        (start, end), spelling = frames.slots(found), found.shard.spelling_keys
+        return mix(spelling(found.start, start), 0) + spelling(end, found.end)
+
+    def fixed_text(found: Occurrences) -> pa.Array:
+        (start, end), texts = frames.slots(found), found.shard.text_column
+        slot = pa.scalar(" _ ", pa.large_string())
+        return pc.binary_join_element_wise(texts(found.start, start), texts(end, found.end), slot)
+
+    def filler(found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
+        start, end = frames.slots(found)
+        return start + found.shard.is_break[start], end - found.shard.is_break[end - 1]
+
+    def expects_more(found: Occurrences) -> np.ndarray:
+        shard = found.shard
+        # Stop lists hold nouns too, such as "Jahr".
+        return (shard.is_stop & shard.where_form(str.islower) & ~shard.ends_clause)[found.end - 1]
+
+    def describe(rows: Columns) -> pd.DataFrame:
+        counts, phrases = count_by_document(rows), frames.read(commonest(rows, 1), fixed_text)
+        columns = {"phrase": phrases.to_numpy(False), "documents": counts.range}
+        return pd.DataFrame(columns | {"dp": job.dispersion(counts).gries_dp()}, counts.ids)
+
+    features = {"value": fixed_spelling, "document": document}
+    table = pd.concat(frames.gathered(features, ids, describe, with_repeats=True)).loc[ids]
+    table["phrase"] += np.where(frames.mean(expects_more, ids) > 0.9, " _", "")
+    fillers = frames.tally(
+        lambda found: found.shard.spelling_keys(*filler(found)), ids, top=_FILLERS_SHOWN
+    )
+    texts = frames.read(fillers, lambda found: found.shard.text_column(*filler(found))).to_pandas()
+    counted = (texts + " (" + fillers["n"].astype(str) + ")").groupby(fillers["type"])
+    counts = frames.table.loc[ids, ["frequency", "distinct", "slot_width"]].astype(np.int64)
+    return counts.join(table).assign(
+        fillers=counted.agg(" | ".join), variety=fillers.groupby("type")["variety"].first()
+    )
+
+
+def _dependence(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
+    """How much each part tells the model about the other, while the filler stays visible."""
+    evidence = TypeEvidence(frames, job.prober(), partial(_layouts, frames), job.settings.seed)
+    evidence.raise_to(
+        ids, sample_size(job.settings.max_contexts, _USUAL_CONTEXTS), "Scoring patterns"
+    )
+    sums = np.empty((len(ids), 4))
+    shapes = frames.table.loc[ids].groupby(["n_left", "n_right"]).indices
+    for (n_left, n_right), rows in shapes.items():
+        sizes = np.array([n_left, n_left, n_right, n_right], dtype=int)
+        columns = evidence.columns(sizes.sum())[ids[rows]]
+        sums[rows] = np.add.reduceat(columns, np.cumsum(sizes) - sizes, axis=1)
+    table = pd.DataFrame(sums, index=ids, columns=BOUNDARY_COLUMNS["both"])
+    dependence = npmi(sums[:, ::2], sums[:, 1::2], floor=1).mean(axis=1)
+    return table.assign(dependence=dependence, contexts=evidence.contexts[ids])
+
+
+def _layouts(frames: Frames, found: Occurrences) -> Iterator[tuple[Layout, np.ndarray]]:
+    bounds = np.stack([*frames.slots(found), found.end], axis=1) - found.start[:, None]
+    shapes, shape = np.unique(bounds, axis=0, return_inverse=True)
+    for number, (slot_start, slot_end, end) in enumerate(shapes.tolist()):
+        yield frame_layout(range(slot_start), range(slot_end, end)), shape == number

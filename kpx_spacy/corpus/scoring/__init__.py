@@ -1,0 +1,1 @@
+"""Choosing a type's contexts, running the model on them, and keeping its answers."""

@@ -1,0 +1,87 @@
+"""Where a run's models compute: in this process, in one for each device, or on a cluster."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import cache, partial
+from pathlib import Path
+
+import torch
+
+from kpx_spacy.corpus.compute.cluster import Cluster
+from kpx_spacy.corpus.compute.workers import Processes, Results, Tasks
+from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
+from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.errors import KpxError
+from kpx_spacy.mlm.devices import choose_device, choose_precision
+from kpx_spacy.mlm.engine import Engine, ModelIdentity, shared_engine
+
+# About eight batches: what a worker takes at a time, and so what a killed one loses.
+_TASK_PIECES = {"cpu": 16_000, "mps": 64_000, "cuda": 256_000}
+
+_Order = tuple[str, ModelIdentity, ScoringTask]
+
+
+class Devices:
+    """`size` workers compute at once. They last until `resources` is closed."""
+
+    def __init__(
+        self, settings: RankSettings, cluster: Cluster | None, resources: ExitStack
+    ) -> None:
+        names = settings.devices
+        self._spread: Callable[[Tasks], Results] | None = None
+        if cluster is not None:
+            on_gpus = names == ["cuda"] or (names == ["auto"] and cluster.count("GPU") > 0)
+            found = [cluster.call(partial(_resolve, names[0], settings.precision), on_gpus=on_gpus)]
+            self.size = max(cluster.count("GPU" if on_gpus else "CPU"), 1)
+            self.name = f"{self.size} × {found[0][0]} of Ray"
+            self._spread = partial(cluster.map, partial(_start_worker, names), on_gpus=on_gpus)
+        else:
+            found = [_resolve(name, settings.precision) for name in names]
+            self.size, self.name = len(names), ",".join(str(device) for device, _ in found)
+            if self.size > 1:
+                threads = max(torch.get_num_threads() // self.size, 1)
+                processes = Processes(partial(_start_worker, names), self.size, threads=threads)
+                self._spread = resources.enter_context(closing(processes)).map
+        # A score must not depend on which device happened to be free.
+        precisions = {precision for _, precision in found}
+        self._precision = precisions.pop() if len(precisions) == 1 else "fp32"
+        self._adapter = settings.adapter
+        self.task_pieces = min(_TASK_PIECES[device.type] for device, _ in found)
+
+    def engine(self, model: str, lang: str) -> Engine:
+        """This process's engine. Where workers score, it only splits words into pieces."""
+        device = "cpu" if self._spread else self.name
+        return shared_engine(
+            model, adapter=self._adapter, device=device, precision=self._precision, lang=lang
+        )
+
+    def score(self, engine: Engine, tasks: Tasks) -> Results:
+        if self._spread is None:
+            return ((note, task.run(engine)) for note, task in tasks)
+        model = str(Path(engine.model).resolve()) if Path(engine.model).is_dir() else engine.model
+        return self._spread((note, (model, engine.identity, task)) for note, task in tasks)
+
+
+def _resolve(name: str, precision: str) -> tuple[torch.device, str]:
+    device = choose_device(name)
+    return device, choose_precision(precision, device)
+
+
+def _start_worker(devices: list[str], number: int) -> Callable[[_Order], Scored]:
+    device = choose_device(devices[number])
+    if device.type == "cuda" and device.index is not None:
+        torch.cuda.set_device(device)
+
+    @cache
+    def engine(model: str, identity: ModelIdentity) -> Engine:
+        own = shared_engine(
+            model, adapter=identity.adapter, device=str(device), precision=identity.precision
+        )
+        if own.identity != identity:
+            raise KpxError(
+                f"A worker found another version of {model} than the run began with. "
+                "Give every machine the same files, and change none during a run."
+            )
+        return own
+
+    return lambda order: order[2].run(engine(*order[:2]))

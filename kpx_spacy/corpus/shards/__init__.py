@@ -1,0 +1,1 @@
+"""Stored tokens as arrays, and the words that they make."""

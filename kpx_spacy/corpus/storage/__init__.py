@@ -1,0 +1,1 @@
+"""The output folder: its manifest, its lock and its checked files."""

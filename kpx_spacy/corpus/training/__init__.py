@@ -1,0 +1,1 @@
+"""A corpus as training data: text for finetuning, and labels for the tagger."""
