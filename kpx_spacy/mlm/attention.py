@@ -11,6 +11,8 @@ from torch import Tensor
 from kpx_spacy.arrays import running_total
 from kpx_spacy.mlm.devices import has_flash_attention, to_device
 
+_POSITIONS_IN_CACHE = 256
+
 
 class Attention:
     """For one batch. Its input holds each position's queries, keys and values side by side.
@@ -25,15 +27,15 @@ class Attention:
 
     def __call__(self, projected: Tensor) -> Tensor:
         width = projected.shape[1] // 3
-        if has_flash_attention(projected.device, projected.dtype, width // self._n_heads):
-            attended = [self._all_rows_at_once(projected).flatten(1)]
-        else:
-            attended = [
-                F.scaled_dot_product_attention(*heads).transpose(1, 2).reshape(-1, width)
-                for heads in self._heads(projected)
-            ]
-        spare = projected.new_zeros(len(projected) - self._n_positions, width)
-        return torch.cat([*attended, spare])
+        attended = projected.new_empty(len(projected), self._n_heads, width // self._n_heads)
+        attended[self._n_positions :] = 0
+        if has_flash_attention(projected.device, projected.dtype, attended.shape[2]):
+            attended[: self._n_positions] = self._all_rows_at_once(projected)
+            return attended.flatten(1)
+        for heads, output in zip(self._heads(projected), self._by_block(attended), strict=True):
+            for rows, own in _in_cache(heads, output) if heads.is_cpu else [(heads, output)]:
+                own[:] = F.scaled_dot_product_attention(*rows).transpose(1, 2)
+        return attended.flatten(1)
 
     def maps(self, projected: Tensor) -> list[Tensor]:
         """For each block, the attention (row, head, from, to)."""
@@ -44,11 +46,14 @@ class Attention:
 
     def _heads(self, projected: Tensor) -> Iterator[Tensor]:
         """For each block, its queries, keys and values (3, row, head, position, width)."""
-        start = 0
-        for block in self._blocks:
-            rows = projected[start : start + block.size].view(*block.shape, 3, self._n_heads, -1)
-            yield rows.permute(2, 0, 3, 1, 4)
-            start += block.size
+        for rows in self._by_block(projected):
+            yield rows.unflatten(2, (3, self._n_heads, -1)).permute(2, 0, 3, 1, 4)
+
+    def _by_block(self, values: Tensor) -> Iterator[Tensor]:
+        """For each block, a view (row, position, ...) of its positions' values."""
+        parts = values[: self._n_positions].split([block.size for block in self._blocks])
+        for part, block in zip(parts, self._blocks, strict=True):
+            yield part.unflatten(0, block.shape)
 
     def _all_rows_at_once(self, projected: Tensor) -> Tensor:
         from torch.nn.attention.varlen import varlen_attn
@@ -62,3 +67,9 @@ class Attention:
         longest = int(lengths.max())
         bounds = self._row_bounds
         return cast(Tensor, varlen_attn(query, key, value, bounds, bounds, longest, longest))
+
+
+def _in_cache(heads: Tensor, output: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """A few rows at a time, and in fp32, in which a CPU is quicker at such small products."""
+    n_rows = max(_POSITIONS_IN_CACHE // output.shape[1], 1)
+    return zip(map(Tensor.float, heads.split(n_rows, dim=1)), output.split(n_rows), strict=True)

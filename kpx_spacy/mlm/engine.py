@@ -8,16 +8,13 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 
-from kpx_spacy.measures.phraseness import LN2
 from kpx_spacy.mlm.alignment import Aligner, Alignment
 from kpx_spacy.mlm.devices import (
     DTYPES,
     choose_device,
     choose_precision,
     is_out_of_memory,
-    to_device,
 )
 from kpx_spacy.mlm.families import encoder_weights, has_tuned_path
 from kpx_spacy.mlm.general import GeneralForward
@@ -84,10 +81,8 @@ class Engine:
             passes = plan_passes(alignment, distinct[start : start + _PROBES_PER_PLAN], self._frame)
             queued.append((start, self._run(passes), passes.piece_reads, passes.piece_probes))
         for start, reads, piece_reads, owners in queued:
-            scored = np.unique(owners)
-            log_probs[start + scored] = np.bincount(owners, reads.cpu().numpy()[piece_reads])[
-                scored
-            ]
+            sums = np.bincount(owners, reads.cpu().numpy()[piece_reads])
+            log_probs[start + owners] = sums[owners]
         return log_probs[inverse].reshape(np.shape(probes))
 
     @cached_property
@@ -131,22 +126,11 @@ class Engine:
 
     def _run(self, passes: Passes) -> torch.Tensor:
         def run(first_row: int, end_row: int) -> torch.Tensor:
-            batch = passes.batch(first_row, end_row)
-            return _target_log_probs(self.forward(batch), batch.targets)
+            return self.forward.log_probs(passes.batch(first_row, end_row))
 
         self.load()
         results = list(self.in_batches(passes.row_bounds, run))
         return torch.cat(results) if results else torch.empty(0)
-
-
-def _target_log_probs(logits: torch.Tensor, targets: np.ndarray) -> torch.Tensor:
-    """Unlike `log_softmax`, this keeps its relative precision when p is close to 1."""
-    index = to_device(targets, logits.device)[:, None]
-    chosen = logits.gather(1, index)
-    others = logits.scatter_(1, index, -torch.inf)
-    peak = others.amax(dim=1, keepdim=True)
-    odds_against = others.sub_(peak).exp_().sum(dim=1, keepdim=True).log_() + (peak - chosen)
-    return F.softplus(odds_against[:, 0]) / -LN2
 
 
 _engines: WeakValueDictionary[tuple[ModelIdentity, torch.device], Engine] = WeakValueDictionary()

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 
 from kpx_spacy.mlm.devices import to_device
+from kpx_spacy.mlm.logits import target_log_probs
 from kpx_spacy.mlm.passes import Batch
 
 
 class GeneralForward:
-    """From a batch to fp32 logits at its read positions, or as `TunedForward` says."""
+    """The methods of `TunedForward`, and logits that can be trained on."""
 
     def __init__(self, model: Any, dtype: torch.dtype) -> None:
         self._model, self._dtype = model, dtype
@@ -21,7 +22,11 @@ class GeneralForward:
     def piece_embeddings(self) -> Tensor:
         return self._model.get_input_embeddings().weight
 
-    def __call__(self, batch: Batch) -> Tensor:
+    def log_probs(self, batch: Batch) -> Tensor:
+        return target_log_probs([self.logits(batch)], to_device(batch.targets, self._model.device))
+
+    def logits(self, batch: Batch) -> Tensor:
+        """In fp32, at the read positions."""
         logits, start = [], 0
         for block in batch.blocks:
             inside = (start <= batch.positions) & (batch.positions < start + block.size)

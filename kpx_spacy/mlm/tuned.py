@@ -2,8 +2,8 @@
 
 It computes what transformers does, but with no padding between rows, the first layer's
 projections once for all masked copies of a sentence, and everything after the last attention only
-at the positions that are read. Matrix products run in the chosen precision; residuals, norms and
-the output head stay in fp32, which is what keeps scores stable.
+at the positions that are read. Matrix products run in the chosen precision; residuals and norms
+stay in fp32, which is what keeps scores stable.
 """
 
 from collections import deque
@@ -19,6 +19,7 @@ from kpx_spacy.mlm.attention import Attention
 from kpx_spacy.mlm.dense import Dense
 from kpx_spacy.mlm.devices import to_device
 from kpx_spacy.mlm.families import AdapterWeights, EncoderWeights, LayerWeights
+from kpx_spacy.mlm.logits import Decoder, target_log_probs
 from kpx_spacy.mlm.passes import Batch
 
 # Kernels are compiled and cached by shape, so row counts are rounded up to a multiple of this.
@@ -28,8 +29,8 @@ _ROW_MULTIPLE = 16
 class _Adapter:
     def __init__(self, weights: AdapterWeights, activation: str, dtype: torch.dtype) -> None:
         self._norm, self._residual_is_normed = weights.norm, weights.residual_is_normed
-        self._down = Dense([weights.down], dtype, activation)
-        self._up = Dense([weights.up], dtype)
+        self._down = Dense.of([weights.down], dtype, activation)
+        self._up = Dense.of([weights.up], dtype)
 
     def __call__(self, hidden: Tensor) -> Tensor:
         normed = hidden if self._norm is None else self._norm(hidden)
@@ -42,10 +43,10 @@ class _Layer:
     def __init__(self, weights: LayerWeights, encoder: EncoderWeights, dtype: torch.dtype) -> None:
         self._norms_first = encoder.final_norm is not None
         self._attention_norm, self._output_norm = weights.attention_norm, weights.output_norm
-        self._query_key_value = Dense(weights.query_key_value, dtype)
-        self._attention_out = Dense([weights.attention_out], dtype)
-        self._up = Dense([weights.up], dtype, encoder.activation)
-        self._down = Dense([weights.down], dtype)
+        self._query_key_value = Dense.of(weights.query_key_value, dtype)
+        self._attention_out = Dense.of([weights.attention_out], dtype)
+        self._up = Dense.of([weights.up], dtype, encoder.activation)
+        self._down = Dense.of([weights.down], dtype)
         self._adapter = weights.adapter and _Adapter(weights.adapter, encoder.activation, dtype)
 
     def project(self, hidden: Tensor) -> Tensor:
@@ -65,15 +66,15 @@ class _Layer:
 
 
 class TunedForward:
-    """From a batch to fp32 logits at its read positions, or to what the layers compute."""
+    """From a batch to the log-probabilities of its targets, or to what the layers compute."""
 
     def __init__(self, weights: EncoderWeights, dtype: torch.dtype) -> None:
-        self._device = weights.decoder.weight.device
+        self._device, self._dtype = weights.decoder.weight.device, dtype
         self._embeddings, self._first_position = weights.embeddings, weights.first_position
         self._n_heads = weights.n_heads
         self._layers = [_Layer(layer, weights, dtype) for layer in weights.layers]
         self._final_norm, self._head_norm = weights.final_norm, weights.head_norm
-        self._head_dense = Dense([weights.head_dense], torch.float32, weights.head_activation)
+        self._head_dense = Dense.of([weights.head_dense], torch.float32, weights.head_activation)
         self._decoder_weights = weights.decoder
 
     @property
@@ -81,12 +82,13 @@ class TunedForward:
         return self._embeddings.get_parameter("word_embeddings.weight")
 
     @cached_property
-    def _decoder(self) -> Dense:
-        return Dense([self._decoder_weights], torch.float32)
+    def _decoder(self) -> Decoder:
+        return Decoder(self._decoder_weights, self._dtype)
 
-    def __call__(self, batch: Batch) -> Tensor:
+    def log_probs(self, batch: Batch) -> Tensor:
         [(hidden, _)] = deque(self._encode(batch.blocks, batch.positions), maxlen=1)
-        return self._decoder(self._head_norm(self._head_dense(hidden)))[: len(batch.positions)]
+        hidden, targets = self._head_norm(self._head_dense(hidden)), self._padded(batch.targets)
+        return target_log_probs(self._decoder(hidden, targets), targets)[: len(batch.targets)]
 
     def states(self, blocks: list[np.ndarray], layers: Sequence[int]) -> Tensor:
         """The hidden states (position, layer, width) of the blocks laid end to end."""

@@ -103,7 +103,7 @@ def mean_loss(model: Any, batches: Iterable[Batch], precision: str = "fp32") -> 
 
 
 def _summed_loss(forward: GeneralForward, batch: Batch) -> Tensor:
-    logits = forward(batch)
+    logits = forward.logits(batch)
     targets = torch.from_numpy(batch.targets).to(logits.device)
     return F.cross_entropy(logits, targets, reduction="sum")
 
