@@ -1,44 +1,37 @@
 """Which encoding a file is in."""
 
-import charset_normalizer.utils
+import codecs
+
+import chardet
 
 SAMPLE_BYTES = 1 << 20
-# Short texts fit dozens of code pages, so only those that people still save files in compete.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# What Excel and editors save in elsewhere. A handful of accents would fit any of them.
+_REGIONAL = [
+    *(f"cp{number}" for number in (850, 874, 932, 949, 1250, 1251, *range(1253, 1259))),
+    *("mac-roman", "iso8859-2", "koi8-r", "euc-jp", "gb18030", "big5"),
+]
+_A_HANDFUL = 5
 
 
-def detect_encoding(head: bytes, *, may_declare: bool = False) -> str | None:
-    """The encoding of a file that starts with `head`, or None if it is not text that we know."""
-    if len(head) == SAMPLE_BYTES:
-        head = _whole_characters(head)
-    declared = charset_normalizer.utils.any_specified_encoding(head) if may_declare else None
-    if declared in (None, "utf_8") and b"\0" not in head and _is_utf_8(head):
-        return "utf_8"  # Detection takes longer than reading a short file.
-    # As in browsers, a page that declares Latin-1 means its superset.
-    extra = [declared] if declared and declared not in ("latin_1", "ascii") else []
-    match = charset_normalizer.from_bytes(
-        _without_stray_bytes(head), cp_isolation=_ENCODINGS + extra, threshold=1.0
-    ).best()
-    if match is None or str(match).count("\0") > len(head) / 10:  # valid, but not text
-        return None
-    return match.encoding
+def detect_encoding(head: bytes, *, may_declare: bool) -> str | None:
+    """The encoding of a file that starts with `head`, or None if it is not text."""
+    if _is_mostly_utf_8(head):
+        return "utf-8"
+    n_accents = len(head) - len(head.decode("ascii", "ignore"))
+    choices = _USUAL + _REGIONAL if n_accents > _A_HANDFUL else _USUAL
+    return chardet.detect(
+        head,
+        max_bytes=SAMPLE_BYTES,
+        include_encodings=None if may_declare else choices,
+        no_match_encoding=None,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
 
 
-def _is_utf_8(head: bytes) -> bool:
-    return head.isascii() or len(head.decode(errors="ignore").encode()) == len(head)
-
-
-def _whole_characters(head: bytes) -> bytes:
-    """A sample must not end in the middle of a character."""
-    end = len(head)
-    while end > SAMPLE_BYTES - 4000 and not head[end - 2 : end].isascii():
-        end -= 4
-    return head[:end]
-
-
-def _without_stray_bytes(head: bytes) -> bytes:
-    """One cut-off character must not turn a UTF-8 file's every "ü" into Windows-1252's "Ã¼"."""
-    valid = head.decode(errors="ignore")
-    cleaned = valid.encode()
-    n_stray, n_continuing = len(head) - len(cleaned), len(cleaned) - len(valid)
-    return cleaned if 2 * n_stray < n_continuing and b"\0" not in head[:1000] else head
+def _is_mostly_utf_8(head: bytes) -> bool:
+    """One damaged character is a broken record. It must not turn every "ü" of a file into "Ã¼"."""
+    text, n_read = codecs.utf_8_decode(head, "ignore", len(head) < SAMPLE_BYTES)
+    n_valid = len(text.encode())
+    return 2 * (n_read - n_valid) <= n_valid - len(text) and head.count(0) <= len(head) / 100

@@ -83,7 +83,7 @@ class Source:
             head = stream.read(SAMPLE_BYTES)
         encoding = detect_encoding(head, may_declare=self.suffix in _MARKUP_SUFFIXES)
         if encoding is None:
-            raise BrokenFile(f"not UTF-8, UTF-16 or Windows-1252 text; {_NAME_THE_ENCODING}")
+            raise BrokenFile(f"not text in a known encoding; {_NAME_THE_ENCODING}")
         if not encoding.startswith("utf"):
             self.log.choices[f"Read as {encoding}; --encoding names another encoding"] += 1
         return encoding

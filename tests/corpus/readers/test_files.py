@@ -129,14 +129,36 @@ def test_short_windows_files(read, text):
     assert "cp1252" in log.lines()[0]
 
 
-def test_other_encodings_must_be_named(texts):
-    text = "Это был обычный день, и никто не ждал перемен."
-    assert texts("c.txt", text.encode("cp1251"), encoding="cp1251") == [text]
-    for content in [text.encode("cp1251"), "No mark.".encode("utf-16-le")]:
-        with pytest.raises(KpxError, match="--encoding"):
-            texts("c.txt", content)
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("mac-roman", "Schöne Grüße aus Köln, wo die Bäume früher blühen als üblich."),
+        ("cp850", "Schöne Grüße aus Köln, wo die Bäume früher blühen als üblich."),
+        ("cp1250", "Včeraj smo šli čez reko, ker je bil most že odprt za pešce in čolne."),
+        ("cp1251", "Это был обычный день, и никто не ждал перемен."),
+        ("cp1254", "Dün akşam şehrin ışıkları sönünce çocuklar dışarı çıktı."),
+        ("gbk", "机器学习改变世界，我们的生活也在改变。"),
+        ("utf-16-le", "No mark at the start."),
+    ],
+)
+def test_other_encodings_are_recognised(texts, encoding, text):
+    assert texts("c.txt", text.encode(encoding)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding"), [("iso-8859-15", "iso-8859-15"), ("iso-8859-1", "cp1252")]
+)
+def test_a_page_is_read_as_a_browser_would(texts, declared, encoding):
+    page = f'<meta charset="{declared}"><p>Un œuf à 5 €'
+    assert texts("c.html", page.encode(encoding)) == ["Un œuf à 5 €"]
+
+
+def test_an_encoding_can_be_named(texts):
+    assert texts("c.txt", "Mäuse".encode("cp500"), encoding="cp500") == ["Mäuse"]
+    with pytest.raises(KpxError, match="--encoding"):
+        texts("c.txt", bytes(range(8)) * 100)
     with pytest.raises(KpxError, match="Unknown encoding 'ansi-1'"):
-        texts("c.txt", text, encoding="ansi-1")
+        texts("c.txt", "Mäuse", encoding="ansi-1")
 
 
 def test_one_bad_byte_spoils_one_record(read):
