@@ -18,7 +18,7 @@ from kpx_spacy.evaluation.gold_chunks import at_best_threshold, count_gold, read
 from kpx_spacy.mlm.chunking.candidates import Candidates
 from kpx_spacy.mlm.evidence import Phraseness
 from kpx_spacy.pipeline.chunker import Chunker, read_candidates
-from kpx_spacy.pipeline.probing import DocWords
+from kpx_spacy.pipeline.doc_words import DocWords
 
 
 def main() -> None:

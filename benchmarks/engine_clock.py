@@ -62,7 +62,7 @@ def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
     """Operations a second of an encoder's largest product, at best."""
     n_rows, n_in, n_out = _SHAPE
     n_rows *= 1 if device.type == "cpu" else 16
-    dense = Dense([torch.nn.Linear(n_in, n_out, device=device)], dtype)
+    dense = Dense.of([torch.nn.Linear(n_in, n_out, device=device)], dtype)
     rows, times = torch.randn(n_rows, n_in, device=device, dtype=dtype), []
     for _ in range(6):
         start = time.perf_counter()

@@ -4,25 +4,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kpx_spacy.api import rank_corpus
-    from kpx_spacy.corpus.documents import Document
-    from kpx_spacy.corpus.results.finished_run import Results
-    from kpx_spacy.corpus.training.finetuning import finetune_corpus
-    from kpx_spacy.errors import KpxError
-    from kpx_spacy.thesis import thesis_tables
+    from kpx_spacy.api import rank_corpus as rank_corpus
+    from kpx_spacy.corpus.documents import Document as Document
+    from kpx_spacy.corpus.readers import CorpusReader as CorpusReader
+    from kpx_spacy.corpus.readers.selection import Selection as Selection
+    from kpx_spacy.corpus.results.finished_run import Results as Results
+    from kpx_spacy.corpus.results.tsv import read_tsv as read_tsv
+    from kpx_spacy.corpus.training.finetuning import finetune_corpus as finetune_corpus
+    from kpx_spacy.errors import KpxError as KpxError
+    from kpx_spacy.keyphrases.registry import register_method as register_method
+    from kpx_spacy.mlm.finetune.settings import FinetuneSettings as FinetuneSettings
+    from kpx_spacy.report.exports import export as export
+    from kpx_spacy.report.exports import ruler_patterns as ruler_patterns
+    from kpx_spacy.thesis import thesis_tables as thesis_tables
 
 __version__ = "0.1.0"
-__all__ = ["Document", "KpxError", "Results", "finetune_corpus", "rank_corpus", "thesis_tables"]
 
 # spaCy imports this package for every pipeline, so the public names load on first use.
 _HOMES = {
+    "CorpusReader": "corpus.readers",
     "Document": "corpus.documents",
+    "FinetuneSettings": "mlm.finetune.settings",
     "KpxError": "errors",
     "Results": "corpus.results.finished_run",
+    "Selection": "corpus.readers.selection",
+    "export": "report.exports",
     "finetune_corpus": "corpus.training.finetuning",
     "rank_corpus": "api",
+    "read_tsv": "corpus.results.tsv",
+    "register_method": "keyphrases.registry",
+    "ruler_patterns": "report.exports",
     "thesis_tables": "thesis",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -10,8 +10,9 @@ from typing import Any, Literal, overload
 from spacy.language import Language
 
 from kpx_spacy.corpus.compute.database import shared_database
-from kpx_spacy.corpus.intake import CorpusSource, take_in
+from kpx_spacy.corpus.intake import take_in
 from kpx_spacy.corpus.job import Job
+from kpx_spacy.corpus.readers.any_corpus import CorpusSource
 from kpx_spacy.corpus.results.finished_run import Results
 from kpx_spacy.corpus.results.tsv import copy_as_tsv
 from kpx_spacy.corpus.run import check_settings, rank_lists

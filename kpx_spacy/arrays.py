@@ -33,3 +33,17 @@ def covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
     """Whether each of `size` indices lies in one of the ranges, which may overlap."""
     opened, closed = (np.bincount(edges, minlength=size + 1) for edges in (starts, ends))
     return np.cumsum(opened - closed)[:size] > 0
+
+
+def best_without_overlap(
+    first: np.ndarray, length: np.ndarray, scores: np.ndarray, threshold: float
+) -> np.ndarray:
+    """The indices of the spans that are taken when the best go first, best first."""
+    passing = np.flatnonzero(scores >= threshold)
+    passing = passing[np.argsort(-scores[passing], kind="stable")]
+    is_taken, chosen = bytearray(int((first + length).max(initial=0))), []
+    for index, start, size in np.c_[passing, first[passing], length[passing]].tolist():
+        if not any(is_taken[start : start + size]):
+            is_taken[start : start + size] = b"\1" * size
+            chosen.append(index)
+    return np.array(chosen, dtype=np.int64)

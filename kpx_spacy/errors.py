@@ -21,3 +21,8 @@ def check_range(setting: str, value: int, lowest: int, highest: int | None = Non
     if value < lowest or (highest is not None and value > highest):
         allowed = f"at least {lowest}" if highest is None else f"from {lowest} to {highest}"
         raise KpxError(f"{setting} must be {allowed}, not {value}.")
+
+
+def check_probability(setting: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise KpxError(f"{setting} is a probability from 0 to 1, not {value}.")

@@ -1,10 +1,13 @@
-"""Writing files so that they appear whole or not at all."""
+"""Writing files so that they appear whole or not at all, and none of another's is lost."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from kpx_spacy.errors import KpxError
 
@@ -42,3 +45,19 @@ def write_unless_taken(contents: dict[Path, bytes]) -> None:
     for path, data in contents.items():
         with written_whole(path) as draft:
             draft.write_bytes(data)
+
+
+@contextmanager
+def locked(path: Path, if_taken: str) -> Iterator[None]:
+    """Keep other runs out. `if_taken` is the message for one that comes second."""
+    try:
+        lock = FileLock(path).acquire(blocking=False)
+    except Timeout:
+        raise KpxError(if_taken) from None
+    with lock:
+        yield
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,8 +1,24 @@
 """What a language's spelling hides or gives away."""
 
+import unicodedata
+
 LANGUAGES_THAT_CAPITALISE_NOUNS = frozenset({"de", "lb"})
 LANGUAGES_WITHOUT_SPACES = frozenset({"bo", "ja", "th", "zh"})
+# Word processors curl apostrophes, and layout programs leave invisible marks inside words.
+_TYPOGRAPHY = str.maketrans("’", "'", "\u00ad\u200b\u2060\ufeff")
 
 
 def has_letter(form: str) -> bool:
     return any(map(str.isalpha, form))
+
+
+def normalised(text: str) -> str:
+    """One spelling for all that read the same. Letter case stays."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text.translate(_TYPOGRAPHY)) or text
+
+
+def folded(text: str) -> str:
+    """The same without case, as frequency lists spell words. ß becomes ss."""
+    return normalised(text).casefold()

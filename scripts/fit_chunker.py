@@ -23,7 +23,8 @@ from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.probes import LogProbs
 from kpx_spacy.pipeline.chunker import read_candidates
-from kpx_spacy.pipeline.probing import DocProber, DocWords
+from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.probing import DocProber
 
 STREUSLE = (
     "Fitted by scripts/fit_chunker.py on the training split of STREUSLE 4.7 (Schneider et al. "

@@ -52,7 +52,7 @@ def annotate(
     precision: options.Precision = "auto",
 ) -> None:
     """Give single documents their keyphrases, and mark their multiword units."""
-    from kpx_spacy.report.annotated.job import annotate_files
+    from kpx_spacy.annotation.job import annotate_files
 
     annotate_files(
         files or [],

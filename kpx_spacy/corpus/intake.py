@@ -2,19 +2,16 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from kpx_spacy.corpus.compute.cluster import connect
 from kpx_spacy.corpus.compute.workers import Spread, on_cores
-from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.readers import CorpusReader
+from kpx_spacy.corpus.readers.any_corpus import CorpusSource, read_documents
 from kpx_spacy.corpus.readers.files import check_paths
 from kpx_spacy.corpus.readers.frequency_lists import (
     FrequencyList,
@@ -22,8 +19,8 @@ from kpx_spacy.corpus.readers.frequency_lists import (
     read_frequency_list,
 )
 from kpx_spacy.corpus.readers.reader import STANDARD_INPUT
-from kpx_spacy.corpus.readers.records import as_text, flat_meta
 from kpx_spacy.corpus.readers.selection import Selection
+from kpx_spacy.corpus.readers.source import ReadingOptions
 from kpx_spacy.corpus.settings import PROCESS_BYTES, RankSettings
 from kpx_spacy.corpus.shards.lexicon import Lexicon
 from kpx_spacy.corpus.storage.store import Store
@@ -36,8 +33,6 @@ from kpx_spacy.errors import KpxError
 log = logging.getLogger(__name__)
 
 _TRAINED_WORKER_BYTES = 1_600_000_000
-
-CorpusSource = str | os.PathLike[str] | Iterable[str | Doc | Document]
 
 
 def take_in(
@@ -57,11 +52,13 @@ def take_in(
 
     cluster = store.resources.enter_context(connect(settings.ray)) if settings.ray else None
     notes: list[str] = []
-    documents, spool = read_documents(corpus, settings, notes), None
+    options = ReadingOptions(settings.text_column, settings.skip_bad, settings.encoding)
+    read = partial(read_documents, options=options, notes=notes, spread=_on_own_cores(settings))
+    documents, spool = read(corpus), None
     if shares_source and isinstance(corpus, Iterator):
         spool = Spool(store.scratch / "documents")
         documents = spool.record(documents)
-    documents = select_documents(documents, chosen)
+    documents = chosen.select(documents)
     if shares_source and not chosen:
         documents = (document for document in documents if not chosen_background.matches(document))
     nlp, documents = load_language(settings.lang, pipeline, documents)
@@ -69,12 +66,10 @@ def take_in(
     files, background_files = write_shards(documents, nlp, store.folder, spread), []
     if shares_source or background is not None:
         source = corpus if background is None else background
-        others = spool.replay(nlp.vocab) if spool else read_documents(source, settings, notes)
+        others = spool.replay(nlp.vocab) if spool else read(source)
         if shares_source and not chosen_background:
             others = (document for document in others if not chosen.matches(document))
-        background_files = write_shards(
-            select_documents(others, chosen_background), nlp, store.folder, spread
-        )
+        background_files = write_shards(chosen_background.select(others), nlp, store.folder, spread)
     notes = list(dict.fromkeys(notes))
     for note in notes:
         log.info("%s", note)
@@ -111,44 +106,3 @@ def _frequency_list(path: str | os.PathLike[str], settings: RankSettings) -> Fre
             "Leave out --background-where, or name a corpus with --background."
         )
     return read_frequency_list(path, encoding=settings.encoding)
-
-
-def read_documents(
-    source: CorpusSource, settings: RankSettings, notes: list[str]
-) -> Iterator[Document]:
-    if isinstance(source, str | os.PathLike):
-        if source == "":  # As a path, that would be the working folder.
-            raise KpxError("The path is empty. Name a file or a folder.")
-        reader = CorpusReader(
-            source,
-            text_column=settings.text_column,
-            skip_bad=settings.skip_bad,
-            encoding=settings.encoding,
-            spread=_on_own_cores(settings),
-        )
-        yield from reader
-        notes += reader.log.lines()
-        return
-    # A table or a dict would yield its column names or keys as if they were the texts.
-    if isinstance(source, pd.DataFrame | Mapping) or not isinstance(source, Iterable):
-        raise KpxError(
-            f"A {type(source).__name__} is no corpus. Give a path, or texts one after another, "
-            'such as a list or a table\'s column: table["text"].'
-        )
-    for number, item in enumerate([source] if isinstance(source, Doc) else source, start=1):
-        yield _as_if_read(item if isinstance(item, Document) else Document(str(number), item))
-
-
-def _as_if_read(document: Document) -> Document:
-    """With its id and fields as strings, and no character that a file's reader would replace."""
-    content = document.content
-    if isinstance(content, str):
-        content = as_text(content).replace("\0", " ")
-    elif not isinstance(content, Doc):
-        raise KpxError(f"Item {document.id} is a {type(content).__name__}, not a text or a Doc.")
-    return Document(as_text(document.id), content, flat_meta(document.meta))
-
-
-def select_documents(documents: Iterable[Document], selection: Selection) -> Iterator[Document]:
-    yield from filter(selection.matches, documents)
-    selection.check()

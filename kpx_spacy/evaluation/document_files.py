@@ -6,11 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from kpx_spacy.corpus.readers.files import FileFinder
-from kpx_spacy.corpus.readers.log import ReadingLog
-from kpx_spacy.corpus.readers.reader import UNREADABLE, CorpusReader
+from kpx_spacy.corpus.readers.reader import CorpusReader
 from kpx_spacy.corpus.readers.records import as_text
-from kpx_spacy.corpus.readers.source import BrokenFile, ReadingOptions
+from kpx_spacy.corpus.readers.single_file import single_file
 from kpx_spacy.errors import KpxError
 from kpx_spacy.wording import counted
 
@@ -88,10 +86,5 @@ def _phrases(cell: str) -> list[str]:
 
 
 def _lines(path: Path | str) -> Iterator[tuple[int, str]]:
-    try:
-        for source in FileFinder(ReadingOptions(), ReadingLog()).find([Path(path)]):
-            if source.found_in_folder:
-                raise BrokenFile("not a single file; give the list or the annotated documents")
-            yield from (entry for entry in source.decoded_lines() if entry[1].strip())
-    except (BrokenFile, *UNREADABLE) as error:
-        raise KpxError(f"{path}: {error}.") from None
+    with single_file(path, "give the list or the annotated documents") as source:
+        yield from (entry for entry in source.decoded_lines() if entry[1].strip())

@@ -8,9 +8,10 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from kpx_spacy.arrays import best_without_overlap
 from kpx_spacy.corpus.training.labels.gold import read_gold
-from kpx_spacy.mlm.chunking.candidates import Candidates, best_without_overlap
-from kpx_spacy.pipeline.probing import DocWords
+from kpx_spacy.mlm.chunking.candidates import Candidates
+from kpx_spacy.pipeline.doc_words import DocWords
 
 
 class ChunkScore(NamedTuple):

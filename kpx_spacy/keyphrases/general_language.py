@@ -15,6 +15,7 @@ def describe_general_language(lang: str) -> str:
     return f"wordfreq {version('wordfreq')}" if _has_word_frequencies(lang) else "word length"
 
 
+@cache
 def _has_word_frequencies(lang: str) -> bool:
     import wordfreq
 

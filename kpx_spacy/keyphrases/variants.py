@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Callable
 
-from kpx_spacy.mlm.chunking.words import fold
+from kpx_spacy.writing_systems import folded
 
 JOINERS = frozenset("-‐‑–/")
 _JOINER = re.compile(rf"(?<=\w)[{re.escape(''.join(JOINERS))}](?=\w)")
@@ -70,9 +70,8 @@ def phrase_key(phrase: str, lang: str) -> str:
 
 
 def parts_of(word: str) -> list[str]:
-    """The folded parts of a hyphenated word, without invisible characters."""
-    visible = re.sub("[\u00ad\u200b-\u200d\u2060\ufeff]", "", fold(word))
-    return _JOINER.split(visible)
+    """The folded parts of a hyphenated word."""
+    return _JOINER.split(folded(word))
 
 
 def _english_singular(word: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from kpx_spacy.keyphrases.text import Text
 from kpx_spacy.keyphrases.variants import parts_of
-from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, has_letter
+from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, has_letter, normalised
 
 NOUN, MODIFIER, LINK, OTHER = "N", "A", "L", "."
 
@@ -90,15 +90,15 @@ def corrected(text: Text, classes: list[str]) -> str:
     has_case = not text.string.isupper() and not text.string.islower()
 
     def correct(word: str, kind: str, tag: str, is_stop: bool, starts_sentence: bool) -> str:
-        folded = word.lower().replace("’", "'")
+        lower = normalised(word).lower()
         is_capitalised = has_case and word[0].isupper() and not starts_sentence
-        if folded in links:
+        if lower in links:
             return LINK
         if not has_letter(word) or len(word) > _MAX_CHARACTERS or _NO_WORD.search(word):
             return OTHER
         if tag in _NOUN_TAGS or (has_case and is_stop and kind == NOUN and is_acronym(word)):
             return NOUN
-        if is_stop or (folded in empty and not is_capitalised):
+        if is_stop or (lower in empty and not is_capitalised):
             return OTHER
         if any(map(str.isdigit, word)) and word[0].isalpha():
             return NOUN  # "p53", "IL-6"

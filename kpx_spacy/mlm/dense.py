@@ -13,7 +13,6 @@ from transformers.activations import ACT2FN
 _TYPICAL_ROWS = 1024
 _GELU: tuple[str, list[float], str] = ("gelu", [], "none")
 _NO_FUSION: tuple[str, list[float], str] = ("none", [], "")
-_IN_PLACE = {"gelu": torch.ops.aten.gelu_}
 
 
 class Dense:
@@ -34,9 +33,9 @@ class Dense:
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, _TYPICAL_ROWS)
         is_fused = self._is_packed and activation == "gelu"
         self._fused = _GELU if is_fused else _NO_FUSION
-        self._activation: Callable[[Tensor], Tensor] | None = (
-            None if is_fused or activation is None else _IN_PLACE.get(activation) or ACT2FN[activation]
-        )
+        self._activation: Callable[[Tensor], Tensor] | None = None
+        if activation and not is_fused:
+            self._activation = torch.ops.aten.gelu_ if activation == "gelu" else ACT2FN[activation]
 
     @classmethod
     def of(

@@ -22,6 +22,7 @@ from kpx_spacy.mlm.loading import (
     choose_adapter,
     load_config,
     load_encoder,
+    max_positions,
     model_revision,
     no_head_error,
 )
@@ -60,8 +61,7 @@ class Engine:
         config = load_config(model)
         self.is_tuned = has_tuned_path(config)
         prefix, suffix = self.aligner.prefix, self.aligner.suffix
-        # RoBERTa keeps two of its positions for itself.
-        n_positions = getattr(config, "max_position_embeddings", self.aligner.max_length) - 2
+        n_positions = max_positions(config, self.aligner.max_length)
         self.max_pieces: int = min(n_positions, _MAX_POSITIONS) - len(prefix) - len(suffix)
         self.text_positions = slice(len(prefix), -len(suffix) or None)
         self.n_layers: int = config.num_hidden_layers
@@ -96,7 +96,8 @@ class Engine:
 
     def load(self, *, needs_head: bool = True) -> None:
         """Read the weights now. Hidden states need no masked-word head, but probes do."""
-        _ = self.forward
+        with self._lock:
+            _ = self.forward
         if needs_head and not self._has_head:
             raise no_head_error(self.model)
 

@@ -1,13 +1,16 @@
 """How much likelier a foreground model finds a phrase than a background model does."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.measures.phraseness import pointwise_kl, product_over_pairs
+from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.evidence import Evidence, Layout, whole_span_layout, word_by_word_layout
+from kpx_spacy.mlm.finetune.folder import ModelFolder
 
 KEYNESS_MEASURES = ("ideal", "simplified", "log_ratio")
 
@@ -45,6 +48,11 @@ class Keyness:
         if len(parts) == 1:
             return parts[0].sum(axis=1)
         return product_over_pairs(np.stack(parts, axis=1))
+
+
+def default_background(foreground: str, lang: str) -> str:
+    """Models of one family share a vocabulary, so a wrong base would pass unnoticed."""
+    return ModelFolder(Path(foreground)).base_model() or default_model(lang)
 
 
 def check_same_vocabulary(foreground: Engine, background: Engine) -> None:

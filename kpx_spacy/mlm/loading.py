@@ -116,6 +116,16 @@ def choose_adapter(config: Any, adapter: str | None, lang: str | None = None) ->
     return adapter
 
 
+def max_positions(config: Any, tokenizer_limit: int) -> int:
+    """The longest input, with its special tokens. RoBERTa keeps two of its positions for itself."""
+    return getattr(config, "max_position_embeddings", tokenizer_limit) - 2
+
+
+def absolute_name(name: str) -> str:
+    """A name for the same model from any working folder."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
 def model_revision(name: str) -> str:
     """What changes when the model does: its hub commit, or a hash of its folder's files."""
     folder = Path(name)

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from spacy.language import Language
 
-from kpx_spacy.errors import KpxError
+from kpx_spacy.arrays import best_without_overlap
+from kpx_spacy.errors import check_probability
 from kpx_spacy.mlm.alignment import Alignment
-from kpx_spacy.mlm.chunking.candidates import Candidates, best_without_overlap, find_candidates
+from kpx_spacy.mlm.chunking.candidates import Candidates, find_candidates
 from kpx_spacy.mlm.chunking.cascade import confidences, read_weights
-from kpx_spacy.mlm.chunking.words import WordFacts, fold
+from kpx_spacy.mlm.chunking.words import WordFacts
+from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.extensions import add_span_extension
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
-from kpx_spacy.pipeline.probing import DocWords
+from kpx_spacy.writing_systems import folded
 
 LABEL = "CHUNK"
 
@@ -38,8 +39,7 @@ class Chunker(MaskedModelPipe):
         super().__init__(nlp, name, {"model": model}, **engine_settings)
         self.weights = read_weights()
         self.threshold = self.weights.threshold if threshold is None else threshold
-        if not 0 <= self.threshold <= 1:
-            raise KpxError(f"threshold is a probability from 0 to 1, not {threshold}.")
+        check_probability("threshold", self.threshold)
         self.spans_key, self.scorer = spans_key, scorer
         self.cfg = {"spans_key": spans_key}  # `Pipe.score` passes this to the scorer
         self.claim_attr(f"{spans_key}_confidence")
@@ -61,11 +61,6 @@ class Chunker(MaskedModelPipe):
 
 
 def read_candidates(batch: DocWords, alignment: Alignment, nlp: Language) -> Candidates:
-    text, space_after, starts_sentence = (
-        np.concatenate([getattr(words, name) for words in batch.words])
-        for name in ("text", "space_after", "starts_sentence")
-    )
-    stop_words = set(map(fold, nlp.Defaults.stop_words))
-    return find_candidates(
-        WordFacts.read(text, space_after, starts_sentence, alignment, str(nlp.lang), stop_words)
-    )
+    stop_words = set(map(folded, nlp.Defaults.stop_words))
+    words = batch.text, batch.space_after, batch.starts_sentence
+    return find_candidates(WordFacts.read(*words, alignment, str(nlp.lang), stop_words))

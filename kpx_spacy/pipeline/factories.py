@@ -18,7 +18,7 @@ from kpx_spacy.pipeline.extensions import (
     add_word_extension,
 )
 
-_ENGINE_DEFAULTS = {"adapter": None, "device": "auto", "precision": "auto"}
+ENGINE_DEFAULTS = {"adapter": None, "device": "auto", "precision": "auto"}
 
 # A process that only loads annotated Docs can read them too. If another package has taken one
 # of these names, that is an error only once our component is added.
@@ -42,7 +42,7 @@ with suppress(KpxError):
         "subphrases": "none",
         "spans_key": None,
         "attr": "phraseness",
-        **_ENGINE_DEFAULTS,
+        **ENGINE_DEFAULTS,
     },
 )
 def make_phraseness(
@@ -85,7 +85,7 @@ def make_phraseness(
         "max_words": 6,
         "measure": "ideal",
         "attr": "keyness",
-        **_ENGINE_DEFAULTS,
+        **ENGINE_DEFAULTS,
     },
 )
 def make_keyness(
@@ -100,7 +100,7 @@ def make_keyness(
     device: str,
     precision: str,
 ) -> Pipe:
-    from kpx_spacy.mlm.keyness_evidence import Keyness
+    from kpx_spacy.mlm.keyness_evidence import Keyness, default_background
     from kpx_spacy.pipeline.keyness import KeynessScorer
 
     if not foreground:
@@ -112,7 +112,7 @@ def make_keyness(
         nlp,
         name,
         foreground=foreground,
-        background=background or default_model(str(nlp.lang)),
+        background=background or default_background(foreground, str(nlp.lang)),
         keyness=Keyness(measure),
         max_words=max_words,
         attr=attr,
@@ -149,7 +149,7 @@ def make_chunk_scorer() -> Callable:
         "spans_key": "chunks",
         "threshold": None,
         "scorer": {"@scorers": "kpx.chunk_scorer.v1"},
-        **_ENGINE_DEFAULTS,
+        **ENGINE_DEFAULTS,
     },
     default_score_weights={"spans_chunks_f": 1.0, "spans_chunks_p": 0.0, "spans_chunks_r": 0.0},
 )

@@ -8,9 +8,9 @@ from spacy.language import Language
 from kpx_spacy.errors import check_range
 from kpx_spacy.mlm.keyness_evidence import Keyness, check_same_vocabulary
 from kpx_spacy.mlm.probes import MAX_WINDOW
+from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.extensions import add_score_extensions
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
-from kpx_spacy.pipeline.probing import DocWords
 
 
 class KeynessScorer(MaskedModelPipe):

@@ -7,6 +7,7 @@ from spacy.pipeline import Pipe
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.pipeline.extensions import add_keyphrase_extension
+from kpx_spacy.pipeline.factories import ENGINE_DEFAULTS
 
 # So that a process that only loads annotated Docs can read them.
 with suppress(KpxError):
@@ -25,9 +26,7 @@ with suppress(KpxError):
         "attr": "keyphrases",
         "model": None,
         "encoder": None,
-        "adapter": None,
-        "device": "auto",
-        "precision": "auto",
+        **ENGINE_DEFAULTS,
     },
 )
 def make_keyphrase_ranker(

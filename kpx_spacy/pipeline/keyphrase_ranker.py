@@ -12,9 +12,9 @@ from kpx_spacy.errors import KpxError
 from kpx_spacy.keyphrases.ranking import Ranker
 from kpx_spacy.keyphrases.registry import default_encoder
 from kpx_spacy.keyphrases.text import Text
+from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.extensions import add_keyphrase_extension, store_keyphrases
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
-from kpx_spacy.pipeline.probing import DocWords
 from kpx_spacy.pipeline.saved_model import ModelSlot
 from kpx_spacy.pipeline.sentences import Words
 

@@ -15,7 +15,8 @@ from spacy.tokens import Doc
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.devices import choose_device, choose_precision
-from kpx_spacy.pipeline.probing import DocProber, DocWords
+from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.probing import DocProber
 from kpx_spacy.pipeline.saved_model import ModelSlot
 
 FORMAT_VERSION = 1

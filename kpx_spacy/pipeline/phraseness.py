@@ -8,9 +8,9 @@ from kpx_spacy.errors import check_range
 from kpx_spacy.measures.phraseness import BOUNDARY_MEASURES
 from kpx_spacy.mlm.evidence import Phraseness
 from kpx_spacy.mlm.probes import MAX_WINDOW
+from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.extensions import add_score_extensions, add_word_extension, store_values
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
-from kpx_spacy.pipeline.probing import DocWords
 
 
 class PhrasenessScorer(MaskedModelPipe):

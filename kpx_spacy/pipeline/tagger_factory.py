@@ -9,10 +9,10 @@ from spacy.pipeline import Pipe
 from spacy.util import registry
 from thinc.api import Model
 
-import kpx_spacy.pipeline.factories
 import kpx_spacy.pipeline.tagging.architectures  # noqa: F401
 from kpx_spacy.errors import KpxError
 from kpx_spacy.pipeline.extensions import add_score_extensions
+from kpx_spacy.pipeline.factories import ENGINE_DEFAULTS
 
 # Best for the shipped head's recipe on a held-out part of its training data.
 DEFAULT_THRESHOLD = 0.25
@@ -28,6 +28,13 @@ def make_untidy_copies(level: float) -> Callable:
     from kpx_spacy.pipeline.tagging.augmenting import with_untidy_copy
 
     return partial(with_untidy_copy, level=level)
+
+
+@registry.misc("kpx.fitting_windows.v1")
+def make_fitting_windows(max_pieces: int = 500) -> Callable:
+    from kpx_spacy.pipeline.tagging.windows import fitting_windows
+
+    return partial(fitting_windows, max_pieces=max_pieces)
 
 
 @registry.scorers("kpx.keyphrase_scorer.v1")
@@ -49,9 +56,7 @@ def make_keyphrase_scorer() -> Callable:
         "allow_overlap": False,
         "cache_gb": 4.0,
         "scorer": {"@scorers": "kpx.chunk_scorer.v1"},
-        "adapter": None,
-        "device": "auto",
-        "precision": "auto",
+        **ENGINE_DEFAULTS,
     },
     default_score_weights={"spans_chunks_f": 1.0, "spans_chunks_p": 0.0, "spans_chunks_r": 0.0},
 )

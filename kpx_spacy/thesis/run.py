@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from kpx_spacy.corpus.compute.database import shared_database
-from kpx_spacy.corpus.intake import CorpusSource, take_in
+from kpx_spacy.corpus.intake import take_in
 from kpx_spacy.corpus.lists.keyphrases.model_measures import model_pair
+from kpx_spacy.corpus.readers.any_corpus import CorpusSource
 from kpx_spacy.corpus.results.tsv import write_tsv
 from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.corpus.storage.store import open_store

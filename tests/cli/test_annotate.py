@@ -11,11 +11,11 @@ import typer
 from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
+from kpx_spacy.annotation.components import add_components
+from kpx_spacy.annotation.job import annotate_files
 from kpx_spacy.cli.annotate import annotate
 from kpx_spacy.corpus.readers import CorpusReader
 from kpx_spacy.errors import KpxError
-from kpx_spacy.report.annotated.components import add_components
-from kpx_spacy.report.annotated.job import annotate_files
 
 TEXT = (
     " 😀 We cut the  red\r\ntape. [Applause]\u2028\n\n"
@@ -65,6 +65,11 @@ def test_json_lines_point_into_the_text_as_given(run, file, expected):
         assert TEXT[chunk["start"] : chunk["end"]] == chunk["text"] == span.text
         assert chunk["confidence"] == pytest.approx(span._.chunks_confidence, abs=1e-5)
         assert chunk["phraseness"] == pytest.approx(span._.phraseness, abs=1e-5)
+
+
+def test_marked_text_scores_no_phraseness(run, file, monkeypatch):
+    monkeypatch.setattr("kpx_spacy.pipeline.phraseness.PhrasenessScorer.annotate", None)
+    assert run(file, "--format", "text").count(b"[") > 3
 
 
 def test_every_format_holds_the_keyphrases(run, file, expected):

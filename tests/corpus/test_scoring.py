@@ -6,6 +6,7 @@ import pytest
 import spacy
 
 from kpx_spacy import KpxError
+from kpx_spacy.corpus.scoring import devices
 from kpx_spacy.mlm.engine import shared_engine
 from tests import oracle
 from tests.corpus.texts import varied
@@ -160,3 +161,11 @@ def test_a_phrase_with_an_unknown_word_has_no_row(rank, tiny_model):
 def test_a_giant_token_does_not_stop_its_neighbours(rank):
     table = rank(["ab" * 2000 + " cold feet" + "\r\n" * 1000], phraseness="npmi").phrases
     assert table["phrase"].tolist() == ["cold feet"]
+
+
+def test_two_tasks_in_hand_give_the_same_table(rank, monkeypatch):
+    monkeypatch.setitem(devices._TASK_PIECES, "cpu", 100)
+    expected = rank(varied("red tape", "cold feet"), phraseness="npmi", min_count=2).phrases
+    monkeypatch.setitem(devices._TASKS_IN_HAND, "cpu", 2)
+    found = rank(varied("red tape", "cold feet"), phraseness="npmi", min_count=2).phrases
+    pd.testing.assert_frame_equal(found, expected, check_exact=True)

@@ -18,10 +18,7 @@ DOCUMENTS = [Document(name, "", meta) for name, meta in META.items()]
 
 
 def chosen(*conditions, documents=DOCUMENTS):
-    selection = Selection.parse(conditions)
-    ids = "".join(document.id for document in documents if selection.matches(document))
-    selection.check()
-    return ids
+    return "".join(document.id for document in Selection.parse(conditions).select(documents))
 
 
 @pytest.mark.parametrize(

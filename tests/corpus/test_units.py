@@ -84,3 +84,13 @@ def test_split_words_get_a_fair_chance(units):
     table = units(texts, lang="de", model=None, min_count=3)
     assert table.index[0] == "in Saus und Braus"
     assert table["cohesion"].iloc[0] > 0.5
+
+
+def test_a_phrase_that_occurs_once_gives_way_to_a_better_one_that_it_overlaps(rank):
+    texts = ["zesty steam blew cold feet off red tape boats", *varied("red tape")]
+    results = rank(texts, min_count=1)
+    found = results.occurrences("phrases", 0).merge(results.phrases, on="rank")
+    once = found.query("frequency == 1 and freedom > 0")
+    assert len(once) > 1 and (once["start"].to_numpy()[1:] >= once["end"].to_numpy()[:-1]).all()
+    assert set(found.query("freedom == 0")["score"]) == {0}
+    assert found.query("frequency > 1")["freedom"].min() > 0

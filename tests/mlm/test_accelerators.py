@@ -9,7 +9,7 @@ from torch.nn.attention import varlen
 
 from benchmarks.samples import random_sentences, save_random_model
 from kpx_spacy.mlm import attention
-from kpx_spacy.mlm.engine import _target_log_probs, shared_engine
+from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.families import encoder_weights
 from kpx_spacy.mlm.loading import load_masked_model
 from kpx_spacy.mlm.passes import Batch
@@ -33,12 +33,12 @@ def documented_varlen(query, key, value, query_bounds, key_bounds, longest_query
 
 
 @torch.inference_mode()
-def test_one_attention_call_for_all_rows_gives_the_same_logits(tiny_model, monkeypatch):
+def test_one_attention_call_for_all_rows_gives_the_same_scores(tiny_model, monkeypatch):
     forward = shared_engine(tiny_model(), device="cpu", precision="fp32").forward
-    expected = forward(BATCH)
+    expected = forward.log_probs(BATCH)
     monkeypatch.setattr(attention, "has_flash_attention", lambda *_: True)
     monkeypatch.setattr(varlen, "varlen_attn", documented_varlen)
-    torch.testing.assert_close(forward(BATCH), expected, atol=1e-4, rtol=0)
+    torch.testing.assert_close(forward.log_probs(BATCH), expected, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("family", ["bert", "distilbert", "roberta", "xmod"])
@@ -47,8 +47,8 @@ def test_a_batch_never_waits_for_a_value_from_the_device(tiny_model, monkeypatch
     monkeypatch.setattr(attention, "has_flash_attention", lambda *_: True)
     model = load_masked_model(tiny_model(family)).to("meta").requires_grad_(False)
     adapter = model.config.languages[0] if family == "xmod" else None
-    logits = TunedForward(encoder_weights(model, adapter), torch.bfloat16)(BATCH)
-    assert _target_log_probs(logits, BATCH.targets).shape == (4,)
+    forward = TunedForward(encoder_weights(model, adapter), torch.bfloat16)
+    assert forward.log_probs(BATCH).shape == (4,)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm import devices
 from kpx_spacy.mlm.alignment import Sentence
-from kpx_spacy.mlm.engine import _target_log_probs, shared_engine
+from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.general import GeneralForward
 from kpx_spacy.mlm.loading import load_masked_model
 from kpx_spacy.mlm.passes import Frame, plan_passes
@@ -69,7 +69,10 @@ def test_the_tuned_path_matches_the_general_one(tiny_model, family):
     general = GeneralForward(load_masked_model(engine.model), torch.float32)
     assert len(batch.blocks) == 3
     with torch.inference_mode():
-        torch.testing.assert_close(engine.forward(batch), general(batch), atol=1e-4, rtol=0)
+        expected = general.logits(batch).log_softmax(1)[range(len(batch.targets)), batch.targets]
+        for forward in (engine.forward, general):
+            found = forward.log_probs(batch) * math.log(2)
+            torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
 
 
 def test_repeated_sentences_and_probes_are_scored_once(engine):
@@ -91,24 +94,19 @@ def test_a_long_sentence_gives_each_word_its_surroundings(engine):
     assert np.isfinite(engine.log_probs(alignment, each_word(600))).all()
 
 
-def test_probabilities_close_to_one_keep_their_digits():
-    log_prob = _target_log_probs(torch.tensor([[40.0, 0.0, 0.0]]), np.array([0]))
-    assert log_prob.item() == pytest.approx(-2 * math.exp(-40) / math.log(2), rel=1e-5, abs=0)
-
-
 @pytest.mark.parametrize(
     "error", [torch.OutOfMemoryError("CUDA"), RuntimeError("MPS backend out of memory")]
 )
 def test_out_of_memory_shrinks_the_batch(engine, monkeypatch, error):
     alignment = engine.aligner.align([SENTENCE])
-    expected, forward = engine.log_probs(alignment, each_word(len(DOC))), engine.forward
+    expected, forward = engine.log_probs(alignment, each_word(len(DOC))), engine.forward.log_probs
 
     def with_little_memory(batch):
         if sum(block.size for block in batch.blocks) > 70:
             raise error
         return forward(batch)
 
-    monkeypatch.setattr(engine, "forward", with_little_memory)
+    monkeypatch.setattr(engine.forward, "log_probs", with_little_memory)
     monkeypatch.setattr(engine, "token_budget", 4096)
     assert engine.log_probs(alignment, each_word(len(DOC))) == pytest.approx(expected, abs=1e-5)
     assert engine.token_budget <= 140
@@ -118,7 +116,7 @@ def test_a_row_that_cannot_fit_raises(engine, monkeypatch):
     def without_memory(batch):
         raise torch.OutOfMemoryError("full")
 
-    monkeypatch.setattr(engine, "forward", without_memory)
+    monkeypatch.setattr(engine.forward, "log_probs", without_memory)
     monkeypatch.setattr(engine, "token_budget", 4096)
     with pytest.raises(torch.OutOfMemoryError):
         engine.log_probs(engine.aligner.align([SENTENCE]), each_word(3))

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from spacy.cli.evaluate import evaluate
 from spacy.tokens import DocBin, Span
 
+from kpx_spacy.arrays import best_without_overlap
 from kpx_spacy.evaluation.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
 from kpx_spacy.mlm.alignment import Aligner, Sentence
 from kpx_spacy.mlm.chunking import cascade, features
-from kpx_spacy.mlm.chunking.candidates import best_without_overlap
 from kpx_spacy.mlm.chunking.packing import VISIBLE_WORDS_BETWEEN, packed_probes
 from kpx_spacy.mlm.probes import masked_words, target_words
 from kpx_spacy.pipeline.chunker import read_candidates
-from kpx_spacy.pipeline.probing import DocWords
+from kpx_spacy.pipeline.doc_words import DocWords
 from tests.oracle import Oracle
 from tests.pipeline.results import TEXTS
 

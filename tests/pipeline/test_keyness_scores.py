@@ -1,9 +1,11 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 import spacy
 
+from kpx_spacy import FinetuneSettings, finetune_corpus
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.keyness_evidence import KEYNESS_MEASURES, Keyness
@@ -61,6 +63,17 @@ def test_the_foreground_is_required():
 def test_the_background_follows_the_language():
     pipe = spacy.blank("de").add_pipe("mlm_keyness", config={"foreground": "finetuned"})
     assert pipe.models["background"].source == default_model("de")
+
+
+def test_the_background_is_the_model_that_was_finetuned(tiny_model, tmp_path, monkeypatch):
+    base = Path(tiny_model(seed=1))
+    monkeypatch.chdir(base.parent)
+    texts = [f"We cut {'red ' * n}tape and blow off some steam." for n in range(30)]
+    settings = FinetuneSettings(model=base.name, block_pieces=32, max_steps=1)
+    finetune_corpus(texts, tmp_path / "tuned", settings, lang="en")
+    monkeypatch.chdir(tmp_path)
+    pipe = spacy.blank("en").add_pipe("mlm_keyness", config={"foreground": "tuned"})
+    assert Path(pipe.models["background"].source).samefile(base)
 
 
 def test_different_vocabularies_are_refused_whatever_the_error_handler(pipeline, tiny_model):

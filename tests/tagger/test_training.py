@@ -54,7 +54,7 @@ def test_the_attention_head_learns(tiny_model):
 
 
 def transformer_config(architecture, name):
-    spans = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 8, "stride": 6}
+    spans = {"@misc": "kpx.fitting_windows.v1", "max_pieces": 40}
     return {"@architectures": architecture, "name": name, "get_spans": spans}
 
 

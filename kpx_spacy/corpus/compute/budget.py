@@ -3,7 +3,7 @@
 import ctypes
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
@@ -93,9 +93,11 @@ def within(budget: Budget) -> Iterator[None]:
         _current.reset(token)
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on as many cores as the budget allows, and never far ahead of its reader."""
-    if (threads := current_budget().threads) == 1:
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Generator[Result, None, None]:
+    """Like `map`, by default on all the cores of the budget, and never far ahead of its reader."""
+    if (threads := threads or current_budget().threads) == 1:
         yield from map(work, items)
         return
     pending: deque[Future[Result]] = deque()

@@ -1,6 +1,5 @@
 """Narrowing types down to the rows of a list, and saying which filter let nothing through."""
 
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.job import Job, NothingPasses
 from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.writing_systems import normalised
 
 # (words in distinct sentences, the highest default minimum count from that size up)
 _MIN_COUNT_CAPS = ((20_000, 5), (8_000, 3), (1_500, 2), (0, 1))
@@ -127,7 +127,7 @@ def stop_list_entries(settings: RankSettings) -> Sequence[str]:
 
 
 def _folded(phrase: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", phrase).lower().replace("’", "'").split())
+    return " ".join(normalised(phrase).lower().split())
 
 
 def _holds_punctuation(found: Occurrences) -> np.ndarray:

@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -40,7 +40,7 @@ class FileFinder:
     options: ReadingOptions
     log: ReadingLog
 
-    def find(self, paths: Sequence[Path]) -> Iterator[Source]:
+    def find(self, paths: Sequence[Path]) -> Generator[Source, None, None]:
         """Every file under `paths`, named from the deepest folder that holds them all."""
         check_paths(paths)
         absolute = [Path(os.path.normpath(path.absolute())) for path in paths]

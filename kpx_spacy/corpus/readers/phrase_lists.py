@@ -3,8 +3,6 @@
 from collections import Counter
 from pathlib import Path
 
-from kpx_spacy.corpus.readers.files import FileFinder
-from kpx_spacy.corpus.readers.log import ReadingLog
 from kpx_spacy.corpus.readers.rows import (
     SPREADSHEET_SUFFIXES,
     Row,
@@ -12,14 +10,11 @@ from kpx_spacy.corpus.readers.rows import (
     delimited_rows,
     sheets,
 )
+from kpx_spacy.corpus.readers.single_file import single_file
 from kpx_spacy.corpus.readers.source import (
-    UNREADABLE,
     BrokenFile,
-    NotCorpus,
-    ReadingOptions,
     Source,
 )
-from kpx_spacy.errors import KpxError
 
 _HEADERS = {"phrase", "keyphrase", "key phrase", "keyword", "term", "idiom", "expression", "mwe"}
 _MAX_TITLE_ROWS = 2
@@ -28,17 +23,8 @@ _TEXT_SUFFIXES = ("", ".txt", ".lst", ".csv", ".tsv", ".tab", ".ann")
 
 def read_phrase_list(path: Path | str, *, encoding: str | None = None) -> list[str]:
     """The column under a header such as "phrase" or "term", else the first column."""
-    try:
-        for source in FileFinder(ReadingOptions(encoding=encoding), ReadingLog()).find(
-            [Path(path)]
-        ):
-            if source.found_in_folder:
-                break
-            return _phrases(source, _rows(source))
-        raise BrokenFile("not a single file; give the file that lists the phrases")
-    except (BrokenFile, NotCorpus, *UNREADABLE) as error:
-        line = getattr(error, "line", None)
-        raise KpxError(f"{path}{f', line {line}' if line else ''}: {error}.") from None
+    with single_file(path, "give the file that lists the phrases", encoding) as source:
+        return _phrases(source, _rows(source))
 
 
 def _rows(source: Source) -> list[Row]:

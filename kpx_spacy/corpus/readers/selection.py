@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import operator
 import re
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.errors import KpxError
+from kpx_spacy.writing_systems import folded
 
 _CONDITION = re.compile(r"([^=!<>]+)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -70,13 +70,13 @@ class _Condition:
         value = field_value(document, self.name)
         if value is not None and len(self.seen) <= _MAX_LISTED:
             self.seen.add(value)
-        folded = _fold(value or "")
+        own = _fold(value or "")
         if self.relation in _ORDERS:
-            result = self._is_in_order(folded, self.relation, self.wanted)
+            result = self._is_in_order(own, self.relation, self.wanted)
         else:
             # A value may hold commas itself, as in "Smith, John".
             alternatives = [self.wanted, *filter(None, map(str.strip, self.wanted.split(",")))]
-            values = {folded, *folded.split("|")}
+            values = {own, *own.split("|")}
             found = any(self._equals(v, wanted) for wanted in alternatives for v in values)
             result = found != (self.relation == "!=")
         self.n_matches += result
@@ -109,7 +109,7 @@ class _Condition:
 
 
 class Selection:
-    """Conditions on metadata that must all hold. It remembers what it saw, for `check`."""
+    """Conditions on metadata that must all hold. It remembers what it saw, to explain a failure."""
 
     def __init__(self, conditions: Iterable[_Condition] = ()) -> None:
         self._conditions = list(conditions)
@@ -130,13 +130,14 @@ class Selection:
     def matches(self, document: Document) -> bool:
         if len(self._fields) <= _MAX_LISTED:
             self._fields |= dict.fromkeys(document.meta)
-        # Every condition sees every document, so that `check` can say which one fails.
+        # Every condition sees every document, so that `select` can say which one fails.
         results = [condition.holds(document) for condition in self._conditions]
         self.n_matches += all(results)
         return all(results)
 
-    def check(self) -> None:
-        """After a pass over the corpus, raise if a field never occurred or nothing matched."""
+    def select(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Those that match. At their end it raises if a field never occurred or none did."""
+        yield from filter(self.matches, documents)
         for condition in self._conditions:
             if not condition.seen:
                 raise KpxError(
@@ -150,7 +151,7 @@ class Selection:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold().strip()
+    return folded(text).strip()
 
 
 def _as_iso(text: str) -> str:

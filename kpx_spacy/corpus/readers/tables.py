@@ -6,11 +6,7 @@ from itertools import chain
 from statistics import fmean, multimode
 
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.readers.records import (
-    Record,
-    documents_from_records,
-    names_text,
-)
+from kpx_spacy.corpus.readers.records import Record, documents_from_records, names_text
 from kpx_spacy.corpus.readers.rows import (
     SPREADSHEET_SUFFIXES,
     Row,

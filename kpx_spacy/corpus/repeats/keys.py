@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pyarrow.compute as pc
 
 from kpx_spacy.corpus.shards.hashing import hash_strings, mix
 from kpx_spacy.corpus.shards.memo import remembered
 from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.writing_systems import folded
 
 Shards = Iterable[Shard]
 """A corpus that can be gone through more than once."""
@@ -19,8 +19,7 @@ def token_keys(shard: Shard) -> np.ndarray:
 
 @remembered
 def _folded_keys(shard: Shard) -> np.ndarray:
-    folded = pc.utf8_lower(pc.utf8_normalize(shard.form_column, "NFD"))
-    return hash_strings(folded.to_numpy(zero_copy_only=False))
+    return hash_strings(list(map(folded, shard.forms)))
 
 
 def opening_keys(shard: Shard) -> np.ndarray:

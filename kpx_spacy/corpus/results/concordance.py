@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from kpx_spacy.corpus.results.search import Query
 from kpx_spacy.corpus.results.tsv import read_batches
 from kpx_spacy.corpus.shards.shard import Shard
 from kpx_spacy.errors import KpxError, check_choice, check_range
+from kpx_spacy.writing_systems import normalised
 
 if TYPE_CHECKING:
     from kpx_spacy.corpus.results.finished_run import Results
@@ -100,7 +100,7 @@ def _rows(results: Results, phrase: str, list_name: str | None, rank: int | None
     """The rows that are written like the phrase, in the order of the lists."""
 
     def normal(text: str) -> str:
-        text = " ".join(unicodedata.normalize("NFC", text).split())
+        text = " ".join(normalised(text).split())
         return text.lower() if results.corpus.lexicon.case == "lower" else text
 
     rows, wanted = [], normal(phrase)

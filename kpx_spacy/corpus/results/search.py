@@ -5,7 +5,6 @@ is found however the corpus was tokenised.
 """
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ import numpy as np
 
 from kpx_spacy.corpus.shards.hashing import hash_strings
 from kpx_spacy.corpus.shards.shard import HYPHENS, INNER_HYPHEN, Shard
+from kpx_spacy.writing_systems import normalised
 
 SLOT = "_"
 # Chinese has no spaces around a slot, but the underscore of snake_case is no slot.
@@ -34,7 +34,7 @@ class Query:
 
     @cached_property
     def items(self) -> list[str]:
-        text = unicodedata.normalize("NFC", self.phrase)
+        text = normalised(self.phrase)
         items = _LONE_UNDERSCORE.sub(f" {SLOT} ", text).split()
         return text.split() if set(items) == {SLOT} else items
 
@@ -62,8 +62,7 @@ class _Scan:
     def __init__(self, shard: Shard, by_lemma: bool) -> None:
         self._shard, self._by_lemma = shard, by_lemma
         self._keys = shard.keys(by_lemma)
-        composed = [unicodedata.normalize("NFC", form) for form in shard.forms]
-        self._spellings = hash_strings(composed)[shard.form]
+        self._spellings = hash_strings(list(map(normalised, shard.forms)))[shard.form]
 
     def after_words(self, n_words: int) -> np.ndarray:
         """The positions that have `n_words` just before them in their sentence."""

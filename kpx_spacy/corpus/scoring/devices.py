@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import cache, partial
-from pathlib import Path
 
 import torch
 
+from kpx_spacy.corpus.compute.budget import in_threads
 from kpx_spacy.corpus.compute.cluster import Cluster
 from kpx_spacy.corpus.compute.workers import Processes, Results, Tasks
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
@@ -14,9 +14,12 @@ from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.devices import choose_device, choose_precision
 from kpx_spacy.mlm.engine import Engine, ModelIdentity, shared_engine
+from kpx_spacy.mlm.loading import absolute_name
 
 # About eight batches: what a worker takes at a time, and so what a killed one loses.
 _TASK_PIECES = {"cpu": 16_000, "mps": 64_000, "cuda": 256_000}
+# While the GPU computes one task, the host plans the next and stores the one before.
+_TASKS_IN_HAND = {"cuda": 2}
 
 _Order = tuple[str, ModelIdentity, ScoringTask]
 
@@ -57,8 +60,9 @@ class Devices:
 
     def score(self, engine: Engine, tasks: Tasks) -> Results:
         if self._spread is None:
-            return ((note, task.run(engine)) for note, task in tasks)
-        model = str(Path(engine.model).resolve()) if Path(engine.model).is_dir() else engine.model
+            threads = _TASKS_IN_HAND.get(engine.device.type, 1)
+            return in_threads(lambda pair: (pair[0], pair[1].run(engine)), tasks, threads)
+        model = absolute_name(engine.model)
         return self._spread((note, (model, engine.identity, task)) for note, task in tasks)
 
 

@@ -58,5 +58,4 @@ def is_infinitive_marker(shard: Shard) -> np.ndarray:
 def _in_class(shard: Shard, spelt_out: dict[str, str], tags: set[str]) -> np.ndarray:
     if shard.lexicon.lang not in spelt_out:
         return shard.where_annotation("pos", tags.__contains__)
-    words = spelt_out[shard.lexicon.lang]
-    return shard.where_lower({*words.split(), *words.replace("'", "’").split()}.__contains__)
+    return shard.where_lower(set(spelt_out[shard.lexicon.lang].split()).__contains__)

@@ -1,13 +1,13 @@
 """Which spellings count as the same word."""
 
 import threading
-import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from kpx_spacy.corpus.compute.budget import in_threads
 from kpx_spacy.corpus.compute.database import Columns, query
@@ -16,7 +16,11 @@ from kpx_spacy.corpus.shards.memo import Memo
 from kpx_spacy.corpus.shards.strings import coded
 from kpx_spacy.corpus.shards.tokens import Tokens
 from kpx_spacy.corpus.storage.shard_files import read_stored, read_tokens
-from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.writing_systems import (
+    LANGUAGES_THAT_CAPITALISE_NOUNS,
+    LANGUAGES_WITHOUT_SPACES,
+    normalised,
+)
 
 # Lemmatisers merge these (me, I; im, in; die, der), but in a phrase they are not interchangeable.
 _CLOSED_CLASSES = ("ADP", "CCONJ", "DET", "NUM", "PART", "PRON", "PUNCT", "SCONJ")
@@ -56,7 +60,7 @@ class Lexicon:
 
     def word(self, form: str, *, is_initial: bool = False) -> str:
         """The type of a spelling, which `is_initial` if it is its sentence's first word."""
-        form = unicodedata.normalize("NFC", form)
+        form = normalised(form)
         if self.case == "lower" or (
             self.case == "sentence" and is_initial and form not in self.usually_capitalised
         ):
@@ -76,10 +80,9 @@ class Lexicon:
 
     @_ComputedOnce
     def usually_capitalised(self) -> set[str]:
-        """Spellings with capitals that are commoner inside sentences than their lower case."""
+        """Normalised spellings that are commoner inside sentences than their lower case."""
         forms = query(
-            """with inside as (
-                   select nfc_normalize(text) as form, sum(n) as n from rows group by all)
+            """with inside as (select form, sum(n) as n from rows group by all)
                select upper.form from inside upper
                left join inside lower on lower.form = lower(upper.form)
                where upper.n > coalesce(lower.n, 0)""",
@@ -107,8 +110,9 @@ class Lexicon:
 
 def _count_inside_sentences(path: Path) -> Columns:
     tokens = Tokens(read_tokens(path, _PLACING), 0, Memo())
-    forms, inside = tokens.form_column, tokens.form[~initial_words(tokens)]
-    return {"text": forms, "n": np.bincount(inside, minlength=len(forms))}
+    forms = pa.array(map(normalised, tokens.forms), pa.string())
+    inside = tokens.form[~initial_words(tokens)]
+    return {"form": forms, "n": np.bincount(inside, minlength=len(forms))}
 
 
 def _count_readings(path: Path) -> Columns:

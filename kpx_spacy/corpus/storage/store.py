@@ -10,7 +10,6 @@ The manifest is replaced last, so a run that fails leaves the previous results a
 """
 
 import errno
-import hashlib
 import logging
 import os
 import re
@@ -21,8 +20,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from kpx_spacy.corpus.storage.manifest import (
     first_manifest,
     lost_its_manifest,
@@ -31,7 +28,7 @@ from kpx_spacy.corpus.storage.manifest import (
     write_manifest,
 )
 from kpx_spacy.errors import KpxError
-from kpx_spacy.files import remove_drafts, written_whole
+from kpx_spacy.files import file_hash, locked, remove_drafts, written_whole
 
 OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", "report.html")
 # DuckDB has only the system's words for it, and NumPy its own.
@@ -71,13 +68,13 @@ class Store:
             for name in names:
                 path, old = self.out / name, []
                 if path.exists() and (name in hashes or name in drafts):
-                    old = [_hash(path)]
+                    old = [file_hash(path)]
                     if old[0] not in hashes.get(name, []):
                         self._set_aside(path)
                         old = []
                 if name in drafts:
                     # Until the move, either version may be the one on disk.
-                    hashes[name] = [_hash(drafts[name]), *old]
+                    hashes[name] = [file_hash(drafts[name]), *old]
                 elif hashes.pop(name, None):
                     path.unlink(missing_ok=True)
             write_manifest(self.folder, self._manifest)
@@ -120,12 +117,8 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
     with _explaining_a_full_disk(out):
         if is_new:
             _create(out)
-        try:
-            lock = FileLock(folder / "lock").acquire(blocking=False)
-        except Timeout:
-            busy = f"Another run is writing to {out}. Wait, or name another folder."
-            raise KpxError(busy) from None
-        with lock:
+        busy = f"Another run is writing to {out}. Wait, or name another folder."
+        with locked(folder / "lock", busy):
             store = Store(out)
             shutil.rmtree(store.scratch, ignore_errors=True)
             remove_drafts(folder, "**/.*")
@@ -159,8 +152,3 @@ def _explaining_a_full_disk(out: Path) -> Iterator[None]:
             f"The disk ran full while writing to {out}. Free some space and run the same command "
             "again: it resumes."
         ) from error
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

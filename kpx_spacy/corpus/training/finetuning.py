@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kpx_spacy.corpus.compute.progress import progress_bar
-from kpx_spacy.corpus.intake import CorpusSource, read_documents, select_documents
+from kpx_spacy.corpus.readers.any_corpus import CorpusSource, read_documents
 from kpx_spacy.corpus.readers.selection import Selection
-from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.readers.source import ReadingOptions
 from kpx_spacy.corpus.tokenising.language import load_language
 from kpx_spacy.corpus.training.passages import Passages
 from kpx_spacy.mlm.finetune.run import FinetuneReport, Progress, finetune
@@ -34,9 +34,9 @@ def finetune_corpus(
     their metadata. The same call resumes a run that was killed.
     """
     settings = settings or FinetuneSettings()
-    reading = RankSettings(text_column=text_column, encoding=encoding, skip_bad=skip_bad)
+    options = ReadingOptions(text_column, skip_bad, encoding)
     notes: list[str] = []
-    documents = select_documents(read_documents(corpus, reading, notes), Selection.parse(where))
+    documents = Selection.parse(where).select(read_documents(corpus, options, notes))
     nlp, documents = load_language(lang, None, documents)
     passages = Passages(documents, nlp, remove_repeats=settings.remove_repeats)
     with _training_progress(passages, notes) as progress:

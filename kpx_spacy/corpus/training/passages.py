@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -14,6 +13,7 @@ from spacy.language import Language
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.tokenising.writing import write_shards
 from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.writing_systems import folded
 
 _PASSAGE_WORDS = 200
 _NUMBER = re.compile(r"\d+")
@@ -51,8 +51,7 @@ class Passages:
         for document, sentence in self._sentences():
             self.n_sentences += 1
             if self._remove_repeats:
-                text = unicodedata.normalize("NFC", "".join(sentence.words)).lower()
-                key = hash(_NUMBER.sub("0", text))
+                key = hash(_NUMBER.sub("0", folded("".join(sentence.words))))
                 if key in seen:
                     self.n_repeats += 1
                     continue

@@ -74,17 +74,3 @@ def find_candidates(words: WordFacts) -> Candidates:
     spans = Candidates(words, first, length)[first + length <= len(words)]
     crosses = any_between(words.starts_sentence, spans.first + 1, spans.last + 1)
     return spans[~crosses & ~words.is_symbol[spans.first] & ~words.is_symbol[spans.last]]
-
-
-def best_without_overlap(
-    first: np.ndarray, length: np.ndarray, scores: np.ndarray, threshold: float
-) -> np.ndarray:
-    """The indices of the spans that are taken when the best go first, best first."""
-    passing = np.flatnonzero(scores >= threshold)
-    passing = passing[np.argsort(-scores[passing], kind="stable")]
-    is_taken, chosen = bytearray(int((first + length).max(initial=0))), []
-    for index, start, size in np.c_[passing, first[passing], length[passing]].tolist():
-        if not any(is_taken[start : start + size]):
-            is_taken[start : start + size] = b"\1" * size
-            chosen.append(index)
-    return np.array(chosen, dtype=np.int64)

@@ -1,6 +1,5 @@
 """What the chunker knows of words without asking the model."""
 
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ import numpy as np
 import wordfreq
 
 from kpx_spacy.mlm.alignment import Alignment
-from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS
+from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, folded
 
 # Every language of wordfreq has the small list, which ends at once in a million words.
 _WORD_LIST, RAREST_ZIPF = "small", 3.0
@@ -48,7 +47,9 @@ class WordFacts:
         stop_words: Collection[str],
     ) -> Self:
         numbers: dict[str, int] = {}
-        form = np.array([numbers.setdefault(fold(word), len(numbers)) for word in words], dtype=int)
+        form = np.array(
+            [numbers.setdefault(folded(word), len(numbers)) for word in words], dtype=int
+        )
         forms = list(numbers)
         is_stop = np.array([text in stop_words for text in forms], dtype=bool)[form]
         if lang in wordfreq.available_languages(_WORD_LIST):
@@ -78,11 +79,6 @@ class WordFacts:
             zipf=zipf,
             alignment=alignment,
         )
-
-
-def fold(word: str) -> str:
-    """A word as frequency lists spell it. Stop words have to be folded too."""
-    return unicodedata.normalize("NFC", word).casefold().replace("’", "'")
 
 
 def _ending(word: str) -> str:

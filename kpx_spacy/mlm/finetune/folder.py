@@ -1,6 +1,5 @@
 """The output folder: checkpoints while a run lasts, and a model only once it is whole."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterator
@@ -8,12 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import filelock
 import safetensors.torch
 from torch import Tensor
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.files import written_whole
+from kpx_spacy.files import file_hash, locked, written_whole
 
 RECORD = "finetuning.json"
 WORK_FOLDER = "kpx-unfinished"
@@ -35,6 +33,10 @@ class ModelFolder:
             return record["report"]
         return None
 
+    def base_model(self) -> str | None:
+        """What the model here was finetuned from, if we did that."""
+        return self._record().get("report", {}).get("base_model")
+
     def check_is_ours(self, *, unless_finished: bool = False) -> None:
         """Refuse a folder that holds what we did not write. Hidden files are left alone."""
         if self.path.exists() and not self.path.is_dir():
@@ -54,17 +56,9 @@ class ModelFolder:
         """Keep other runs out. Checkpoints go when the run ends well."""
         self.check_is_ours()
         self._work.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self._work / "lock")
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise KpxError(
-                f"Another run is training into {self.path}. Wait for it, or give another folder."
-            ) from None
-        try:
+        busy = f"Another run is training into {self.path}. Wait for it, or give another folder."
+        with locked(self._work / "lock", busy):
             yield
-        finally:
-            lock.release()
         shutil.rmtree(self._work)
 
     def save_checkpoint(
@@ -93,7 +87,7 @@ class ModelFolder:
         tokenizer.save_pretrained(draft)
         for path in draft.glob("*.safetensors"):
             shutil.copymode(draft / _CONFIG, path)  # They are written for their owner alone.
-        files = {path.name: _digest(path) for path in sorted(draft.iterdir())}
+        files = {path.name: file_hash(path) for path in sorted(draft.iterdir())}
         (draft / RECORD).write_text(json.dumps(record | {"files": files}, indent=2), "utf-8")
         self.check_is_ours()  # Hours may have passed.
         for name in [_CONFIG, *self._own_files()]:
@@ -115,9 +109,4 @@ class ModelFolder:
     def _own_files(self) -> set[str]:
         listed = self._record().get("files", {})
         present = (path for path in self.path.glob("*") if path.name in listed and path.is_file())
-        return {path.name for path in present if _digest(path) == listed[path.name]}
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return {path.name for path in present if file_hash(path) == listed[path.name]}

@@ -89,13 +89,10 @@ def finetune(
 
 def resolve_settings(settings: FinetuneSettings, lang: str) -> FinetuneSettings:
     """The settings with nothing left to be chosen."""
-    model = settings.model or default_model(lang)
+    model = loading.absolute_name(settings.model or default_model(lang))
     config, device = loading.load_config(model), choose_device(settings.device)
-    longest = min(
-        loading.load_tokenizer(model).model_max_length,
-        # RoBERTa keeps two of its positions for itself.
-        getattr(config, "max_position_embeddings", math.inf) - 2,
-    )
+    limit = loading.load_tokenizer(model).model_max_length
+    longest = min(limit, loading.max_positions(config, limit))
     return settings.model_copy(
         update={
             "model": model,

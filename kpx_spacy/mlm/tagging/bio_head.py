@@ -7,8 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from kpx_spacy.arrays import concatenated_ranges
-from kpx_spacy.mlm.chunking.candidates import best_without_overlap
+from kpx_spacy.arrays import best_without_overlap, concatenated_ranges
 from kpx_spacy.mlm.tagging.context import StateHead
 from kpx_spacy.mlm.tagging.crf import (
     BEGIN,

@@ -9,7 +9,7 @@ from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.tagging.features import Reading
 from kpx_spacy.mlm.tagging.rows import Rows, Text
-from kpx_spacy.pipeline.probing import DocWords
+from kpx_spacy.pipeline.doc_words import DocWords
 
 _PROBE = Sentence(["By", "and", "large", "they", "gave", "up"], [True] * 6)
 _FINGERPRINT_SIZE = 64
@@ -18,12 +18,8 @@ _SAME_MODEL = 0.99
 
 
 def read_text(batch: DocWords) -> Text:
-    words, space_after, starts_sentence = (
-        np.concatenate([getattr(words, name) for words in batch.words])
-        for name in ("text", "space_after", "starts_sentence")
-    )
     document = np.repeat(np.arange(len(batch.docs)), np.diff(batch.doc_bounds))
-    return Text(words, space_after, starts_sentence, document)
+    return Text(batch.text, batch.space_after, batch.starts_sentence, document)
 
 
 def probe_encoder(engine: Engine, reading: Reading) -> tuple[int, list[float]]:

@@ -13,7 +13,7 @@ from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.tagging.head import NO_PHRASE, UNKNOWN
 from kpx_spacy.mlm.tagging.rows import MAX_PHRASE_WORDS, Rows
 from kpx_spacy.pipeline.chunker import LABEL
-from kpx_spacy.pipeline.probing import DocWords
+from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.sentences import read_words
 
 log = logging.getLogger(__name__)

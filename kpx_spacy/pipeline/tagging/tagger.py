@@ -11,14 +11,14 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from thinc.api import Model, Optimizer, noop, set_dropout_rate
 
-from kpx_spacy.errors import KpxError
-from kpx_spacy.mlm.chunking.candidates import best_without_overlap
+from kpx_spacy.arrays import best_without_overlap
+from kpx_spacy.errors import KpxError, check_probability
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.tagging.features import FrozenFeatures, States
 from kpx_spacy.mlm.tagging.head import Lesson
 from kpx_spacy.mlm.tagging.rows import Rows, Text, plan_rows
+from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.extensions import add_score_extensions
-from kpx_spacy.pipeline.probing import DocWords
 from kpx_spacy.pipeline.tagging import head_layer
 from kpx_spacy.pipeline.tagging.encoders import (
     LearntVectors,
@@ -72,8 +72,7 @@ class PhraseTagger(HeadPipe):
         models = {} if tok2vec else {"model": model or default_model(str(nlp.lang))}
         super().__init__(nlp, name, models, **engine_settings)
         self._has_default_model = not model
-        if not 0 <= threshold <= 1:
-            raise KpxError(f"threshold is a probability from 0 to 1, not {threshold}.")
+        check_probability("threshold", threshold)
         self.plan: HeadPlan = head.attrs["plan"]
         if tok2vec and not isinstance(self.plan.reading, States):
             raise KpxError("The attention head reads a frozen model. Leave out tok2vec.")

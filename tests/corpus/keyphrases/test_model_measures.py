@@ -67,6 +67,7 @@ def test_what_is_missing_is_named_before_any_model_work(
 
 def test_the_base_model_is_the_one_that_finetuning_recorded(rank, tiny_model, tmp_path):
     folder, base = shutil.copytree(tiny_model(seed=1), tmp_path / "model"), str(tiny_model())
-    (folder / "finetuning.json").write_text(json.dumps({"report": {"base_model": base}}))
+    record = {"fingerprint": "", "files": {}, "report": {"base_model": base}}
+    (folder / "finetuning.json").write_text(json.dumps(record))
     settings = {"model": None, "foreground_model": folder, "keyness": "ideal", "max_words": 1}
     assert set(rank(SENTENCES, lists="keyphrases", **settings).run["models"]) == {str(folder), base}

@@ -1,9 +1,5 @@
 """Keyness between a finetuned model and its base, alone or in the thesis's sum with phraseness."""
 
-import json
-from contextlib import suppress
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
@@ -73,14 +69,10 @@ class ModelScores:
 
 def model_pair(job: Job) -> tuple[CorpusProber, CorpusProber]:
     """The foreground model and its base, which must split words alike."""
-    from kpx_spacy.mlm.finetune.folder import RECORD
-    from kpx_spacy.mlm.keyness_evidence import check_same_vocabulary
+    from kpx_spacy.mlm.keyness_evidence import check_same_vocabulary, default_background
 
-    folder, base = str(job.settings.foreground_model), job.settings.model
-    foreground = job.prober(folder)
-    if base is None:
-        # Models of one family share a vocabulary, so a wrong base would pass unnoticed.
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            base = json.loads(Path(folder, RECORD).read_bytes())["report"]["base_model"]
-    check_same_vocabulary(foreground.engine, job.prober(base).engine)
-    return foreground, job.prober(base)
+    folder = str(job.settings.foreground_model)
+    base = job.settings.model or default_background(folder, job.corpus.lexicon.lang)
+    foreground, background = job.prober(folder), job.prober(base)
+    check_same_vocabulary(foreground.engine, background.engine)
+    return foreground, background

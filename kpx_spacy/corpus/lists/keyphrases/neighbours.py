@@ -13,7 +13,7 @@ from kpx_spacy.corpus.counting.types import Occurrences, Types
 from kpx_spacy.corpus.shards.hashing import hash_short_spans, hash_strings
 from kpx_spacy.corpus.shards.memo import remembered
 from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.writing_systems import has_letter
+from kpx_spacy.writing_systems import folded, has_letter
 
 
 def count_neighbours(types: Types, ids: np.ndarray, width: int) -> np.ndarray:
@@ -41,4 +41,4 @@ def _run(found: Occurrences, width: int) -> np.ndarray:
 
 @remembered
 def _neighbour_keys(shard: Shard) -> np.ndarray:
-    return hash_strings([form.lower() if has_letter(form) else "0" for form in shard.forms])
+    return hash_strings([folded(form) if has_letter(form) else "0" for form in shard.forms])

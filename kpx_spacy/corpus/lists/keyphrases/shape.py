@@ -8,10 +8,10 @@ from kpx_spacy.arrays import any_between
 from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.shards.memo import remembered
 from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.writing_systems import has_letter
+from kpx_spacy.writing_systems import has_letter, normalised
 
 _NOUNS = {"NOUN", "PROPN"}
-_PLAIN_WORD = re.compile(r"[^\W_]+([-'’][^\W_]*)*")
+_PLAIN_WORD = re.compile(r"[^\W_]+([-'][^\W_]*)*")
 
 
 def term_shape(found: Occurrences) -> np.ndarray:
@@ -73,7 +73,8 @@ def _is_symbol(form: str) -> bool:
         return False
     is_cased = form.lower() != form.upper()
     is_short = len(form) == 1 or (len(form) == 2 and not form.isupper())
-    return not has_letter(form) or (is_cased and (is_short or not _PLAIN_WORD.fullmatch(form)))
+    is_plain = _PLAIN_WORD.fullmatch(normalised(form))
+    return not has_letter(form) or (is_cased and (is_short or not is_plain))
 
 
 def _in_hyphenated_word(shard: Shard) -> np.ndarray:

@@ -51,7 +51,9 @@ def unit_scores(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
     table["contexts"] = model.evidence.contexts[units]
     table[list(BOUNDARY_COLUMNS["both"])] = model.evidence.columns(4)[units]
     parts = ngrams.describe(wholes.index.to_numpy())["phrase"].groupby(wholes).agg(" | ".join)
-    return table.assign(score=scores, parts=parts.reindex(units, fill_value=""))
+    table = table.assign(score=scores, parts=parts.reindex(units, fill_value=""))
+    table.loc[wholeness.is_outshone(ngrams, units, scores), ["freedom", "score"]] *= 0
+    return table
 
 
 class _UnitCohesion:

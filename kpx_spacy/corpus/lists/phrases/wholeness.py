@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.arrays import any_between
+from kpx_spacy.arrays import any_between, best_without_overlap
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.shards.function_words import (
@@ -75,6 +75,19 @@ def find_wholes(ngrams: Ngrams, ids: np.ndarray) -> pd.Series:
         whole[is_part_too] = whole[whole[is_part_too]]
     folded = ids[whole[ids] >= 0]
     return pd.Series(whole[folded], index=folded)
+
+
+def is_outshone(ngrams: Ngrams, ids: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Whether each of the rising `ids` occurs once, and there overlaps a better one.
+
+    Counts cannot tell where such a phrase ends, so the scores do.
+    """
+    is_single = ngrams.table["distinct"].to_numpy()[ids] == 1
+    for found in ngrams.occurrences(ids) if is_single.any() else ():
+        rows = np.searchsorted(ids, found.type)
+        taken = best_without_overlap(found.start, found.end - found.start, scores[rows], 0)
+        is_single[rows[taken]] = False
+    return is_single
 
 
 def freedom(ngrams: Ngrams, ids: np.ndarray) -> np.ndarray:

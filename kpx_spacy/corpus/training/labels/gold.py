@@ -9,14 +9,12 @@ from spacy.vocab import Vocab
 
 from kpx_spacy.corpus.readers import CorpusReader
 from kpx_spacy.corpus.readers.annotated import shared_vocab
-from kpx_spacy.corpus.readers.files import FileFinder
-from kpx_spacy.corpus.readers.log import ReadingLog
-from kpx_spacy.corpus.readers.reader import UNREADABLE
-from kpx_spacy.corpus.readers.source import BrokenFile, ReadingOptions, Source
+from kpx_spacy.corpus.readers.single_file import single_file
+from kpx_spacy.corpus.readers.source import Source
 from kpx_spacy.corpus.tokenising.language import load_language
 from kpx_spacy.corpus.training.labels.keyphrases import mark_keyphrases
 from kpx_spacy.corpus.training.labels.sentences import SentenceReader
-from kpx_spacy.errors import KpxError, check_choice
+from kpx_spacy.errors import check_choice
 
 FORMATS = ("keyphrases", "iob", "cupt", "jsonl")
 _BY_SUFFIX = dict.fromkeys([".cupt", ".conllulex"], "cupt") | dict.fromkeys(
@@ -35,10 +33,7 @@ def read_gold(
     vocab: Vocab | None = None,
 ) -> tuple[list[Doc], Counter[str]]:
     """The Docs of one file with their phrases in `spans[spans_key]`, and what was left out."""
-    source = next(FileFinder(ReadingOptions(encoding=encoding), ReadingLog()).find([path]), None)
-    if source is None or source.found_in_folder:
-        raise KpxError(f"{path} is not a single file. Convert one file at a time.")
-    try:
+    with single_file(path, "convert one file at a time", encoding) as source:
         format = (format or _detect_format(source)).lower()
         check_choice("format", format, FORMATS)
         if format == "keyphrases":
@@ -53,9 +48,6 @@ def read_gold(
             shared_vocab() if vocab is None else vocab, spans_key or "chunks"
         )
         return list(getattr(sentences, format)(source)), sentences.left_out
-    except (BrokenFile, *UNREADABLE) as error:
-        line = getattr(error, "line", None)
-        raise KpxError(f"{path}{f', line {line}' if line else ''}: {error}.") from None
 
 
 def _detect_format(source: Source) -> str:

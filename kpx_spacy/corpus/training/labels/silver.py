@@ -10,15 +10,15 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.intake import CorpusSource, read_documents, select_documents
+from kpx_spacy.corpus.readers.any_corpus import CorpusSource, read_documents
 from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.corpus.readers.selection import Selection
-from kpx_spacy.corpus.settings import RankSettings
+from kpx_spacy.corpus.readers.source import ReadingOptions
 from kpx_spacy.corpus.tokenising.language import load_language
 from kpx_spacy.corpus.training.labels.silver_rules import MAX_WORDS, SilverRules
 from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.pipeline.chunker import LABEL
-from kpx_spacy.pipeline.probing import DocWords
+from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.tagging.encoders import read_text
 from kpx_spacy.pipeline.tagging.gold import negatives_key
 
@@ -47,9 +47,9 @@ def silver_docs(
     ranking = read_phrase_list(phrases) if isinstance(phrases, Path) else phrases
     top = -(-len(ranking) // 3) if top is None else top
     check_range("top", top, 0)
-    reading = RankSettings(text_column=text_column, encoding=encoding, skip_bad=skip_bad)
+    options = ReadingOptions(text_column, skip_bad, encoding)
     notes: list[str] = []
-    documents = select_documents(read_documents(corpus, reading, notes), Selection.parse(where))
+    documents = Selection.parse(where).select(read_documents(corpus, options, notes))
     nlp, documents = load_language(lang, None, documents)
     docs = list(_tokenised(documents, nlp, notes))
     for note in notes:

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 from spacy.language import Language
 
-from kpx_spacy.arrays import any_between, concatenated_ranges, covered
+from kpx_spacy.arrays import any_between, best_without_overlap, concatenated_ranges, covered
 from kpx_spacy.measures.association import npmi
-from kpx_spacy.mlm.chunking.candidates import best_without_overlap
-from kpx_spacy.mlm.chunking.words import fold
 from kpx_spacy.mlm.tagging.rows import Text
-from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS
+from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, folded
 
 MAX_WORDS = 5
 # Of the npmi at a span's weakest pair of neighbours. Content words cohere by chance more easily.
@@ -27,8 +25,8 @@ class SilverRules:
     def __init__(self, text: Text, first: np.ndarray, length: np.ndarray, nlp: Language) -> None:
         self.text, self.first, self.length, self.nlp = text, first, length, nlp
         self.end = first + length
-        self.words = np.array([fold(word) for word in text.words], dtype=object)
-        stop_words = set(map(fold, nlp.Defaults.stop_words))
+        self.words = np.array([folded(word) for word in text.words], dtype=object)
+        stop_words = set(map(folded, nlp.Defaults.stop_words))
         self.is_stop = np.array([word in stop_words for word in self.words])
         self.is_alphabetic = np.array([word.isalpha() for word in self.words])
 
@@ -70,7 +68,7 @@ class SilverRules:
         """Each span's place in the ranking from 0, or infinity."""
         places: dict[tuple[str, ...], int] = {}
         for place, doc in enumerate(map(self.nlp.tokenizer, ranking)):
-            places.setdefault(tuple(fold(t.text) for t in doc if not t.is_space), place)
+            places.setdefault(tuple(folded(t.text) for t in doc if not t.is_space), place)
         words, bounds = self.words.tolist(), zip(self.first, self.end, strict=True)
         return np.array([places.get(tuple(words[a:b]), np.inf) for a, b in bounds], dtype=float)
 

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from spacy.tokens import Doc, DocBin
 
+from kpx_spacy.annotation import conllu, jsonl, marked_text, page
+from kpx_spacy.annotation.annotating import GENERATOR
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.files import written_whole
-from kpx_spacy.report.annotated import conllu, jsonl, marked_text, page
-from kpx_spacy.report.annotated.annotating import GENERATOR
 
 FORMATS = ("jsonl", "html", "conllu", "spacy", "text")
 _BY_SUFFIX = {f".{name}": name for name in FORMATS} | {".htm": "html", ".txt": "text"}
@@ -51,6 +51,11 @@ class Output:
                 "Remove it, or name another file with --out."
             )
         return cls(format, path, all_spans)
+
+    @property
+    def scored(self) -> Literal["none", "chunks", "all"]:
+        """The spans whose phraseness it shows. That takes most of a run's time."""
+        return "all" if self.all_spans else "none" if self.format == "text" else "chunks"
 
     def write(self, docs: Iterable[Doc]) -> None:
         if self.path is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, keyphrases_of
+from kpx_spacy.annotation.annotating import GENERATOR, chunks_of, keyphrases_of
 
 # JSON allows these in a string, but many programs end a line there.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from kpx_spacy.annotation.annotating import annotate_documents
+from kpx_spacy.annotation.components import add_components
+from kpx_spacy.annotation.output import Output
 from kpx_spacy.corpus.readers.reader import STANDARD_INPUT, CorpusReader
 from kpx_spacy.corpus.tokenising.language import load_language
 from kpx_spacy.errors import KpxError
-from kpx_spacy.report.annotated.annotating import annotate_documents
-from kpx_spacy.report.annotated.components import add_components
-from kpx_spacy.report.annotated.output import Output
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def annotate_files(
         keep_asides=True,
     )
     nlp, documents = load_language(lang, pipeline, reader)
-    add_components(nlp, all_spans=all_spans, **settings)
+    add_components(nlp, scored=output.scored, **settings)
     output.write(annotate_documents(documents, nlp))
     for line in reader.log.lines():
         log.warning("%s", line)

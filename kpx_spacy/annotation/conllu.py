@@ -6,8 +6,8 @@ from typing import Any
 import conllu
 from spacy.tokens import Doc, Token
 
+from kpx_spacy.annotation.annotating import GENERATOR, chunks_of, keyphrases_of
 from kpx_spacy.pipeline.sentences import read_words
-from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, keyphrases_of
 
 
 def write(docs: Iterable[Doc]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import typer
 from spacy.tokens import Doc
 
-from kpx_spacy.report.annotated.annotating import keyphrases_of, stretches_of
+from kpx_spacy.annotation.annotating import keyphrases_of, stretches_of
 from kpx_spacy.report.controls import without_controls
 
 

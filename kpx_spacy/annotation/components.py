@@ -1,11 +1,11 @@
 """The components that `kpx annotate` adds to a pipeline."""
 
 import sys
-from typing import Any
+from typing import Any, Literal
 
 from spacy.language import Language
 
-from kpx_spacy.errors import KpxError, check_range
+from kpx_spacy.errors import check_probability, check_range
 from kpx_spacy.keyphrases.registry import find_method
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.pipeline.keyphrase_ranker import KeyphraseRanker
@@ -19,13 +19,13 @@ def add_components(
     nlp: Language,
     *,
     threshold: float | None = None,
-    all_spans: bool = False,
+    scored: Literal["none", "chunks", "all"] = "chunks",
     keyphrases: int | None = None,
     method: str | None = None,
     keyphrase_model: str | None = None,
     **engine: Any,
 ) -> None:
-    """Add a chunker, phraseness for its chunks or for every span, and keyphrases.
+    """Add a chunker, phraseness for the spans that are `scored`, and keyphrases.
 
     They replace those of a saved pipeline and take over their models, but a trained tagger stays.
     """
@@ -37,15 +37,15 @@ def add_components(
         engine["model"] = engine.get("model") or saved.source
         engine["adapter"] = engine.get("adapter") or saved.settings["adapter"]
     _add_chunker(nlp, threshold, engine)
-    spans = {} if all_spans else {"spans_key": "chunks", "max_words": _LONGEST_CHUNK}
-    nlp.add_pipe("mlm_phraseness", config=spans | engine)
+    if scored != "none":
+        spans = {} if scored == "all" else {"spans_key": "chunks", "max_words": _LONGEST_CHUNK}
+        nlp.add_pipe("mlm_phraseness", config=spans | engine)
     _add_ranker(nlp, keyphrases, method, keyphrase_model, engine)
 
 
 def _add_chunker(nlp: Language, threshold: float | None, engine: dict[str, Any]) -> None:
     """The pipeline's own tagger, else the shipped one where it applies, else `mlm_chunker`."""
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise KpxError(f"--threshold is a probability from 0 to 1, not {threshold}.")
+    check_probability("--threshold", threshold or 0)
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, PhraseTagger) and pipe.spans_key == "chunks":
             pipe.allow_overlap = False  # Marked text and CoNLL-U cannot show it.

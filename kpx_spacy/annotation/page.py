@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import jinja2
 from spacy.tokens import Doc
 
-from kpx_spacy.report.annotated.annotating import GENERATOR, chunks_of, keyphrases_of, stretches_of
+from kpx_spacy.annotation.annotating import GENERATOR, chunks_of, keyphrases_of, stretches_of
 
 
 def write(docs: Iterable[Doc]) -> Iterator[str]:

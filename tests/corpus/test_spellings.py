@@ -1,0 +1,41 @@
+"""What reads the same is one type, however it was typed."""
+
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kpx_spacy.writing_systems import normalised
+
+PLAIN = "the nation's café cooperation"
+TYPED = [
+    PLAIN,
+    PLAIN.replace("'", "’"),
+    PLAIN.replace("coop", "co\u00adop\u200b"),
+    unicodedata.normalize("NFD", PLAIN),
+]
+
+
+@given(st.text("ae'’\u0301\u00ad\u200b\ufeffé ", min_size=1))
+def test_a_normalised_text_stays_as_it_is(text):
+    assert normalised(normalised(text)) == normalised(text) != ""
+
+
+@pytest.mark.parametrize("query", TYPED)
+def test_typography_makes_no_second_row(rank, query):
+    texts = [f"Day {number} saw {text} grow" for number, text in enumerate([PLAIN, *TYPED])]
+    results = rank(texts, phraseness="count-pmi", min_count=1, min_words=5, max_words=5)
+    assert results.phrases.set_index("phrase").loc[PLAIN, "frequency"] == 5
+    for by in (None, "form"):
+        assert results.kwic(query, by=by)["match"].tolist() == [PLAIN, *TYPED]
+
+
+def test_a_sentence_that_is_typed_another_way_is_a_repeat(counted):
+    assert counted(TYPED).loc[PLAIN, ["frequency", "distinct"]].tolist() == [4, 1]
+
+
+@pytest.mark.parametrize("name", ["O’Brien", unicodedata.normalize("NFD", "Zoé")])
+def test_a_name_at_a_sentences_start_is_known_in_any_spelling(counted, name):
+    table = counted([f"We met {name} there", f"{name} spoke"], names=True)
+    assert table.loc[f"{name} spoke", "is_name"]
