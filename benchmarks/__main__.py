@@ -1,17 +1,19 @@
 """Every timing of `docs/performance.md`, as one table. Run it on a quiet machine.
 
-python -m benchmarks [PART ...] [--german CORPUS] [--abstracts FILE]
+python -m benchmarks [PART ...] [--german CORPUS] [--abstracts FILE] [--millions N ...]
 """
 
 import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import counting, finetune, interfaces, keyphrases_speed, speed
+from benchmarks import commands, counting, finetune, keyphrases_speed, pipes, scale, speed
 from benchmarks.samples import read_texts, sample_sentences
 from benchmarks.table import Row, print_table
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import shared_engine
+
+_WORDS_FOR_AGREEMENT = 1000
 
 
 def engine_rows(german: Path | None, n_words: int) -> Iterator[Row]:
@@ -25,21 +27,33 @@ def engine_rows(german: Path | None, n_words: int) -> Iterator[Row]:
         yield from speed.every_window(shared_engine(model), sentences, lang)
 
 
+def rounding_rows(german: Path | None) -> Iterator[Row]:
+    for lang, corpus in [("en", None)] + [("de", german)] * bool(german):
+        sentences = sample_sentences(read_texts(corpus)[:20], lang, _WORDS_FOR_AGREEMENT)
+        yield from speed.rounding(default_model(lang), sentences)
+
+
 def main() -> None:
     parts: dict[str, Callable[[], Iterator[Row]]] = {
         "engine": lambda: engine_rows(args.german, args.words),
-        "pipes": lambda: interfaces.pipes(args.german),
-        "cold": interfaces.cold_starts,
+        "bf16": lambda: rounding_rows(args.german),
+        "pipes": lambda: pipes.rows(args.german),
+        "cold": commands.cold_starts,
         "keyphrases": lambda: keyphrases_speed.rows(args.abstracts),
         "finetune": finetune.rows,
+        "texts": commands.single_texts,
+        "corpus": commands.corpus_jobs,
         "counting": counting.rows,
-        "corpus": interfaces.corpus_jobs,
+        "scale": lambda: scale.rows(args.millions),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"default: {', '.join(parts)}")
     parser.add_argument("--german", type=Path, help="a German corpus, for the rows that need one")
     parser.add_argument("--abstracts", type=Path, help="JSON Lines; else paragraphs of addresses")
-    parser.add_argument("--words", type=int, default=120, help="for the engine's baselines")
+    parser.add_argument("--words", type=int, default=240, help="for the engine's baselines")
+    parser.add_argument(
+        "--millions", type=float, nargs="+", default=[1, 10], help="of words, by counts"
+    )
     args = parser.parse_args()
     if unknown := set(args.parts) - set(parts):
         parser.error(f"unknown parts: {', '.join(unknown)}")

@@ -61,13 +61,6 @@ def rows(
         peer = "candidate by candidate, unpadded", plain_seconds
         yield Row(f"`{method}`", counted(len(some), kind), seconds, *peer)
 
-    system = ours(pipeline(TAGGER))
-    for n_words in (2_500, 10_000):
-        text = " ".join(speeches.split(maxsplit=n_words)[:n_words])
-        yield Row(
-            "`keyphrase_ranker`", f"one text of {n_words:,} words", timed_warm(system, [text])
-        )
-
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

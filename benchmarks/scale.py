@@ -11,13 +11,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from benchmarks.table import Row, print_table
 from benchmarks.zipf_text import write_articles
-from kpx_spacy.corpus.storage.manifest import read_manifest
 
 _COUNT_BASED = ["--lang=en", "--phraseness=count-npmi", "--keyness=tf-idf", "--top=0"]
 
@@ -27,22 +28,24 @@ def main() -> None:
     parser.add_argument("--millions", type=float, nargs="+", default=[1, 10])
     parser.add_argument("--work", type=Path, help="keeps the corpora and results; time a new one")
     args, options = parser.parse_known_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        work = args.work or Path(scratch)
-        work.mkdir(parents=True, exist_ok=True)
-        for millions in args.millions:
-            corpus, out = work / f"{millions:g}.jsonl", work / f"{millions:g}"
+    print_table(rows(args.millions, args.work, options))
+
+
+def rows(
+    sizes: Sequence[float], work: Path | None = None, options: Sequence[str] = ()
+) -> Iterator[Row]:
+    for millions in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            corpus, out = (
+                Path(work or scratch, f"{millions:g}{suffix}") for suffix in (".jsonl", "")
+            )
             if not corpus.exists():
+                corpus.parent.mkdir(parents=True, exist_ok=True)
                 write_articles(corpus, int(millions * 1e6))
             command = ["rank", str(corpus), "--out", str(out), *_COUNT_BASED, *options]
             seconds, cpu, peak = measure([sys.executable, "-m", "kpx_spacy", *command])
-            lists = read_manifest(out)["run"]["lists"]
-            rows = ", ".join(f"{method['rows']:,} {name}" for name, method in lists.items())
-            print(
-                f"{millions:g} million words: {seconds:.0f} s, {cpu:.0f} CPU s "
-                f"({cpu / millions:.1f} a million), {peak / 1e9:.2f} GB. {rows}",
-                flush=True,
-            )
+        note = f"{cpu:.0f} CPU s, {peak / 1e9:.1f} GB at most"
+        yield Row("`kpx rank`, by counts", f"{millions:g} million words", seconds, note=note)
 
 
 def measure(command: list[str]) -> tuple[float, float, int]:

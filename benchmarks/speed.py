@@ -60,10 +60,6 @@ def main() -> None:
 
 def every_window(engine: Engine, sentences: list[Sentence], lang: str | None) -> Iterator[Row]:
     """npmi of all spans of 2 to 6 words: through the pipe, or with no `lang` the bare engine."""
-
-    def npmi(scorer: Baseline | Engine) -> System:
-        return partial(every_window_npmi, scorer.aligner, scorer.log_probs)
-
     precision, device = engine.identity.precision, engine.device
     expected, plain, _ = run(npmi(Baseline(engine.model, device)), sentences)
     _, careful, _ = run(
@@ -84,6 +80,18 @@ def single_words(engine: Engine, sentences: list[Sentence]) -> Iterator[Row]:
     yield Row("Engine, single masks", size, seconds, "minicons", theirs, note=note)
 
 
+def rounding(model: str, sentences: list[Sentence]) -> Iterator[Row]:
+    """bf16 beside fp32. A CPU that lacks it rounds the same numbers, and multiplies in fp32."""
+    engines = [shared_engine(model, precision=name) for name in ("fp32", "bf16")]
+    (expected, exact, _), (values, seconds, _) = (run(npmi(e), sentences) for e in engines)
+    size, note = describe(engines[0], sentences), agreement(values, expected)
+    yield Row("Engine in bf16", size, seconds, "fp32", exact, note=note)
+
+
+def npmi(scorer: Baseline | Engine) -> System:
+    return partial(every_window_npmi, scorer.aligner, scorer.log_probs)
+
+
 def run(system: System, sentences: list[Sentence]) -> tuple[np.ndarray, float, EngineWork]:
     system([Sentence(["warm", "up"], [True, False])])
     with engine_clock() as work:
@@ -98,7 +106,7 @@ def agreement(values: np.ndarray, expected: np.ndarray) -> str:
     scored = np.isfinite(expected)
     ranks = [column[scored].argsort().argsort() for column in (values, expected)]
     error = np.quantile(np.abs(values - expected)[scored], 0.999)
-    return f"Spearman {np.corrcoef(ranks)[0, 1]:.4f}, 99.9% within {error:.1g}"
+    return f"Spearman {np.corrcoef(ranks)[0, 1]:.4f}, 99.9% within {error:.2g}"
 
 
 def pipe(engine: Engine, lang: str) -> System:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from kpx_spacy.corpus.results.tsv import read_tsv as read_tsv
     from kpx_spacy.corpus.training.finetuning import finetune_corpus as finetune_corpus
     from kpx_spacy.errors import KpxError as KpxError
+    from kpx_spacy.evaluation.documents import evaluate_documents as evaluate_documents
+    from kpx_spacy.evaluation.ranked import evaluate_ranking as evaluate_ranking
     from kpx_spacy.keyphrases.registry import register_method as register_method
     from kpx_spacy.mlm.finetune.settings import FinetuneSettings as FinetuneSettings
     from kpx_spacy.report.exports import export as export
@@ -28,6 +30,8 @@ _HOMES = {
     "KpxError": "errors",
     "Results": "corpus.results.finished_run",
     "Selection": "corpus.readers.selection",
+    "evaluate_documents": "evaluation.documents",
+    "evaluate_ranking": "evaluation.ranked",
     "export": "report.exports",
     "finetune_corpus": "corpus.training.finetuning",
     "rank_corpus": "api",

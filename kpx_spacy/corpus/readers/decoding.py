@@ -6,12 +6,12 @@ import chardet
 
 SAMPLE_BYTES = 1 << 20
 _USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-# What Excel and editors save in elsewhere. A handful of accents would fit any of them.
+# What Excel and editors save in elsewhere. A line with a few accents would fit any of them.
 _REGIONAL = [
     *(f"cp{number}" for number in (850, 874, 932, 949, 1250, 1251, *range(1253, 1259))),
     *("mac-roman", "iso8859-2", "koi8-r", "euc-jp", "gb18030", "big5"),
 ]
-_A_HANDFUL = 5
+_A_LINE, _A_FEW = 200, 5
 
 
 def detect_encoding(head: bytes, *, may_declare: bool) -> str | None:
@@ -19,7 +19,7 @@ def detect_encoding(head: bytes, *, may_declare: bool) -> str | None:
     if _is_mostly_utf_8(head):
         return "utf-8"
     n_accents = len(head) - len(head.decode("ascii", "ignore"))
-    choices = _USUAL + _REGIONAL if n_accents > _A_HANDFUL else _USUAL
+    choices = _USUAL + _REGIONAL if len(head) > _A_LINE or n_accents > _A_FEW else _USUAL
     return chardet.detect(
         head,
         max_bytes=SAMPLE_BYTES,
