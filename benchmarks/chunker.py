@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from benchmarks.baselines import MAX_WORDS
-from kpx_spacy.evaluation.gold_chunks import at_best_threshold, count_gold, read_gold_sentences
+from benchmarks.gold_chunks import at_best_threshold, count_gold, read_gold_sentences
 from kpx_spacy.mlm.chunking.candidates import Candidates
 from kpx_spacy.mlm.evidence import Phraseness
 from kpx_spacy.pipeline.chunker import Chunker, read_candidates

@@ -62,12 +62,13 @@ def corpus_jobs() -> Iterator[Row]:
 
 def single_texts() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
-        folder, paper, note = Path(scratch), Path(scratch, "a.txt"), Path(scratch, "b.txt")
-        paper.write_text(first_words(read_texts()[1:], 10_000), "utf-8")
-        note.write_text(first_words(read_texts(), 300), "utf-8")
-        for format in ("jsonl", "text"):
-            seconds = _clocked("annotate", paper, "--format", format)
-            yield _beside_plain(f"`kpx annotate`, {format}", paper, *seconds)
+        folder = Path(scratch)
+        note, paper, book = (folder / f"{n_words}.txt" for n_words in (300, 10_000, 80_000))
+        for path in (note, paper, book):
+            path.write_text(first_words(read_texts()[1:], int(path.stem)), "utf-8")
+        for format, path in (("jsonl", paper), ("text", book)):
+            seconds = _clocked("annotate", path, "--format", format)
+            yield _beside_plain(f"`kpx annotate`, {format}", path, *seconds)
         seconds = _run(*_KPX, "finetune", paper, "--epochs=1", "--out", folder / "model")[1]
         yield Row("`kpx finetune`, one epoch", _size(paper), seconds)
         thesis = "thesis", note, "--foreground-model", folder / "model", "--out", folder / "tables"

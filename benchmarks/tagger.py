@@ -16,7 +16,7 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
 from benchmarks.chunker import print_row, without_spans
-from kpx_spacy.evaluation.gold_chunks import read_gold_sentences
+from benchmarks.gold_chunks import read_gold_sentences
 from kpx_spacy.evaluation.matching import Matcher
 from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.tagging.tagger import PhraseTagger

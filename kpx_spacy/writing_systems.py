@@ -4,8 +4,11 @@ import unicodedata
 
 LANGUAGES_THAT_CAPITALISE_NOUNS = frozenset({"de", "lb"})
 LANGUAGES_WITHOUT_SPACES = frozenset({"bo", "ja", "th", "zh"})
-# Word processors curl apostrophes, and layout programs leave invisible marks inside words.
-_TYPOGRAPHY = str.maketrans("’", "'", "\u00ad\u200b\u2060\ufeff")
+# Word processors curl apostrophes, and layout programs join letters and leave invisible marks.
+TYPESET_MARKS = {"’": "'", "\u2010": "-", "\u2011": "-"}
+_LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
+_INVISIBLE = dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+_TYPOGRAPHY = str.maketrans(TYPESET_MARKS | _LIGATURES | _INVISIBLE)
 
 
 def has_letter(form: str) -> bool:

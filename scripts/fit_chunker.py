@@ -1,6 +1,6 @@
 """Refit the weights of `mlm_chunker` on sentences with gold multiword expressions.
 
-    python scripts/fit_chunker.py streusle.train.jsonl
+    python -m scripts.fit_chunker streusle.train.jsonl
 
 The first stage needs no model and is fitted on every sentence; the others on a seeded sample.
 """
@@ -15,7 +15,7 @@ import typer
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from kpx_spacy.evaluation.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
+from benchmarks.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
 from kpx_spacy.mlm.chunking import cascade, features
 from kpx_spacy.mlm.chunking.candidates import Candidates
 from kpx_spacy.mlm.chunking.cascade import EARLIER_STAGE, INTERCEPT, Weights

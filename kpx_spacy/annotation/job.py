@@ -38,7 +38,7 @@ def annotate_files(
         text_column=text_column,
         encoding=encoding,
         skip_bad=skip_bad,
-        keep_asides=True,
+        verbatim=True,
     )
     nlp, documents = load_language(lang, pipeline, reader)
     add_components(nlp, scored=output.scored, **settings)

@@ -44,7 +44,7 @@ def read_predictions(path: Path | str) -> Listed:
 def read_gold(path: Path | str, column: str, encoding: str | None = None) -> Listed:
     """From records or rows. The phrases are a list, or are parted by semicolons or line ends."""
     # The reader joins a list by blank lines, and gives the ids that `kpx annotate` gave.
-    reader = CorpusReader(path, text_column=column, encoding=encoding, keep_asides=True)
+    reader = CorpusReader(path, text_column=column, encoding=encoding, verbatim=True)
     return [(document.id, _phrases(str(document.content))) for document in reader]
 
 

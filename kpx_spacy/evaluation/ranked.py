@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.errors import KpxError
+from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.evaluation.matching import Matcher
 
 DEFAULT_CUTS = (10, 50, 100, 200)
@@ -73,8 +73,7 @@ def evaluate_ranking(
     found = running_total(is_hit)
 
     def cut(k: int) -> Cut:
-        if k < 1:
-            raise KpxError(f"A cut k must be 1 or more, not {k}.")
+        check_range("A cut k", k, 1)
         n_hits = int(found[min(k, len(is_hit))])
         return Cut(k, n_hits / k, n_hits / n_gold, 2 * n_hits / (k + n_gold))
 

@@ -10,12 +10,7 @@ import numpy as np
 import torch
 
 from kpx_spacy.mlm.alignment import Aligner, Alignment
-from kpx_spacy.mlm.devices import (
-    DTYPES,
-    choose_device,
-    choose_precision,
-    is_out_of_memory,
-)
+from kpx_spacy.mlm.devices import DTYPES, choose_device, choose_precision, is_out_of_memory
 from kpx_spacy.mlm.families import encoder_weights, has_tuned_path
 from kpx_spacy.mlm.general import GeneralForward
 from kpx_spacy.mlm.loading import (

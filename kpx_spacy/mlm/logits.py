@@ -1,7 +1,6 @@
 """From hidden states to log-probabilities, in few bits and little memory."""
 
 from collections.abc import Iterable, Iterator
-from math import ceil
 
 import torch
 import torch.nn.functional as F
@@ -26,8 +25,9 @@ class Decoder:
 
     def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
         self._layer = layer
-        n_parts = ceil(layer.out_features / _PIECES_AT_ONCE)
-        parts = zip(*(x.tensor_split(n_parts) for x in (layer.weight, layer.bias)), strict=True)
+        # No part is a single piece, which as the target would have no rival.
+        cuts = list(range(_PIECES_AT_ONCE, layer.out_features - 1, _PIECES_AT_ONCE))
+        parts = zip(*(x.tensor_split(cuts) for x in (layer.weight, layer.bias)), strict=True)
         self._parts = [
             Dense(F.pad(weight, (0, _EXTRA_INPUTS), value=1), bias, dtype) for weight, bias in parts
         ]

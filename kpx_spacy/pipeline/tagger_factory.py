@@ -31,10 +31,10 @@ def make_untidy_copies(level: float) -> Callable:
 
 
 @registry.misc("kpx.fitting_windows.v1")
-def make_fitting_windows(max_pieces: int = 500) -> Callable:
+def make_fitting_windows(max_bytes: int = 500) -> Callable:
     from kpx_spacy.pipeline.tagging.windows import fitting_windows
 
-    return partial(fitting_windows, max_pieces=max_pieces)
+    return partial(fitting_windows, max_bytes=max_bytes)
 
 
 @registry.scorers("kpx.keyphrase_scorer.v1")

@@ -27,9 +27,17 @@ def test_it_counts_the_work_of_the_run(rank, tiny_model, monkeypatch, max_contex
     assert (work.windows, work.pieces) == pytest.approx((len(rows), sum(rows)), rel=tolerance)
 
 
-def test_the_time_follows_the_measured_pace(rank, monkeypatch):
-    monkeypatch.setattr(ScoringTask, "run", lambda task, _: Scored(None, task.pieces().sum() / 100))
-    monkeypatch.setattr(rehearsal.time, "perf_counter", lambda: 0)
+@pytest.mark.parametrize("waiting", [1, 2])
+def test_the_time_follows_the_measured_pace(rank, monkeypatch, waiting):
+    """A task that shares its device reports the time that it waited too."""
+    clock = [0.0]
+
+    def run(task, engine):
+        clock[0] += (seconds := task.pieces().sum() / 100)
+        return Scored(None, waiting * seconds)
+
+    monkeypatch.setattr(ScoringTask, "run", run)
+    monkeypatch.setattr(rehearsal.time, "perf_counter", lambda: clock[0])
     estimate = rank(TEXTS, dry_run=True, phraseness="npmi")
     assert estimate.seconds == pytest.approx(estimate.models[0].pieces / 100)
 

@@ -102,7 +102,7 @@ def test_a_wrong_model_is_refused_before_the_counting(rank, tmp_path, monkeypatc
         ({"first text": "red tape"}, "A dict is no corpus"),
         ("", "The path is empty"),
         (None, "A NoneType is no corpus"),
-        (pd.Series(["red tape", np.nan]), "Item 2 is a float"),
+        (pd.Series(["red tape", 1.5]), "Item 2 is a float"),
         ([Document("a", b"red tape")], "Item a is a bytes"),
         pytest.param("A text that is no path " * 50, "no file or folder", id="text"),
     ],
@@ -128,3 +128,8 @@ def test_a_frequency_list_is_read_in_the_named_encoding(rank, tmp_path):
     assert rank(["řeka"], **options).keyphrases.set_index("phrase").loc["řeka", "f2"] == 7
     with pytest.raises(KpxError, match="Leave out --background-where"):
         rank(PARTIES, background_where="party=Red", **options)
+
+
+def test_a_columns_empty_cells_are_empty_texts(counted):
+    column = pd.Series(["red tape", None, float("nan"), pd.NA, "red tape"])
+    assert counted(column).loc["red tape", "frequency"] == 2

@@ -39,3 +39,30 @@ def test_a_sentence_that_is_typed_another_way_is_a_repeat(counted):
 def test_a_name_at_a_sentences_start_is_known_in_any_spelling(counted, name):
     table = counted([f"We met {name} there", f"{name} spoke"], names=True)
     assert table.loc[f"{name} spoke", "is_name"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "typed", "typeset"),
+    [
+        ("de", "wie geht's dir", "wie geht’s dir"),
+        ("nl", "zo'n auto", "zo’n auto"),
+        ("en", "high-speed rail", "high\u2011speed rail"),
+        ("en", "final office", "ﬁnal ofﬁce"),
+    ],
+)
+def test_typeset_text_is_tokenised_like_typed_text(rank, lang, typed, typeset):
+    written = [typed, typeset, typeset]
+    texts = [f"{number} {text}" for number, text in enumerate(written)]
+    results = rank(texts, lang=lang, phraseness="count-pmi", min_count=1)
+    assert results.phrases.set_index("phrase").loc[typeset, "frequency"] == 3
+    assert results.kwic(typed, by="form")["match"].tolist() == written
+
+
+def test_a_word_that_a_soft_hyphen_wraps_is_whole(counted):
+    assert counted(["inter\xad\nnational law"]).index.tolist() == ["international law"]
+
+
+def test_a_stop_list_is_read_like_the_corpus(counted, tmp_path):
+    (stop_list := tmp_path / "stop.txt").write_text("GROSSE BÄUME", "mac-roman")
+    table = counted(["große Bäume wachsen"], lang="de", stop_list=stop_list, encoding="mac-roman")
+    assert "Bäume wachsen" in table.index and "große Bäume" not in table.index

@@ -85,7 +85,7 @@ def test_partial_hits_are_the_largest_pairing_at_every_cut(ranking, gold):
     ("gold", "settings", "message"),
     [
         ([" "], {}, "no phrases"),
-        (["a"], {"ks": [0]}, "1 or more"),
+        (["a"], {"ks": [0]}, "at least 1"),
         (["a"], {"match": "fuzzy"}, "exact, stemmed, partial"),
         (["a"], {"match": "stemmed", "lang": "zh"}, "no stemmer"),
     ],
@@ -93,3 +93,8 @@ def test_partial_hits_are_the_largest_pairing_at_every_cut(ranking, gold):
 def test_bad_settings_are_named(gold, settings, message):
     with pytest.raises(KpxError, match=message):
         evaluate_ranking(["a"], gold, **settings)
+
+
+def test_typography_hides_no_hit():
+    ranking, gold = ["people’s choice", "red ta\xadpe"], ["people's choice", "red tape"]
+    assert evaluate_ranking(ranking, gold, ks=[2]).cuts[2].precision == 1

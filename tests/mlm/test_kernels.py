@@ -56,7 +56,7 @@ def test_probabilities_close_to_one_keep_their_digits():
 
 @torch.inference_mode()
 def test_large_logits_keep_their_differences_in_bf16(monkeypatch):
-    monkeypatch.setattr(logits, "_PIECES_AT_ONCE", 30)
+    monkeypatch.setattr(logits, "_PIECES_AT_ONCE", 33)
     torch.manual_seed(0)
     layer, targets = torch.nn.Linear(16, 100), torch.arange(100)
     hidden = torch.randn(100, 16).bfloat16().float()

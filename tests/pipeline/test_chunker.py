@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from spacy.cli.evaluate import evaluate
 from spacy.tokens import DocBin, Span
 
+from benchmarks.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
 from kpx_spacy.arrays import best_without_overlap
-from kpx_spacy.evaluation.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
 from kpx_spacy.mlm.alignment import Aligner, Sentence
 from kpx_spacy.mlm.chunking import cascade, features
 from kpx_spacy.mlm.chunking.packing import VISIBLE_WORDS_BETWEEN, packed_probes

@@ -54,7 +54,7 @@ def test_the_attention_head_learns(tiny_model):
 
 
 def transformer_config(architecture, name):
-    spans = {"@misc": "kpx.fitting_windows.v1", "max_pieces": 40}
+    spans = {"@misc": "kpx.fitting_windows.v1", "max_bytes": 40}
     return {"@architectures": architecture, "name": name, "get_spans": spans}
 
 

@@ -14,7 +14,7 @@ from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.job import Job, NothingPasses
 from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.writing_systems import normalised
+from kpx_spacy.writing_systems import folded
 
 # (words in distinct sentences, the highest default minimum count from that size up)
 _MIN_COUNT_CAPS = ((20_000, 5), (8_000, 3), (1_500, 2), (0, 1))
@@ -122,12 +122,13 @@ def _is_not_among(stopped: set[str], table: pd.DataFrame) -> np.ndarray:
 
 
 def stop_list_entries(settings: RankSettings) -> Sequence[str]:
-    stop_list = settings.stop_list
-    return read_phrase_list(stop_list) if isinstance(stop_list, str | Path) else stop_list
+    if isinstance(settings.stop_list, str | Path):
+        return read_phrase_list(settings.stop_list, encoding=settings.encoding)
+    return settings.stop_list
 
 
 def _folded(phrase: str) -> str:
-    return " ".join(normalised(phrase).lower().split())
+    return " ".join(folded(phrase).split())
 
 
 def _holds_punctuation(found: Occurrences) -> np.ndarray:

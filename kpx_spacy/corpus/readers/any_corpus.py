@@ -41,7 +41,9 @@ def read_documents(
 def _as_if_read(document: Document) -> Document:
     """With its id and fields as strings, and no character that a file's reader would replace."""
     content = document.content
-    if isinstance(content, str):
+    if pd.api.types.is_scalar(content) and pd.isna(content):  # a table's empty cell
+        content = ""
+    elif isinstance(content, str):
         content = as_text(content).replace("\0", " ")
     elif not isinstance(content, Doc):
         raise KpxError(f"Item {document.id} is a {type(content).__name__}, not a text or a Doc.")

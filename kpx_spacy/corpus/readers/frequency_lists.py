@@ -4,11 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
-from pathlib import Path
 
-from kpx_spacy.corpus.readers.files import FileFinder
 from kpx_spacy.corpus.readers.frequency_layout import Layout, find_layout, stated_size
-from kpx_spacy.corpus.readers.log import ReadingLog
 from kpx_spacy.corpus.readers.numbers import is_number, parse_count, parse_decimal
 from kpx_spacy.corpus.readers.reader import PathLike
 from kpx_spacy.corpus.readers.rows import (
@@ -19,9 +16,11 @@ from kpx_spacy.corpus.readers.rows import (
     sheets,
 )
 from kpx_spacy.corpus.readers.sampling import take_sample
-from kpx_spacy.corpus.readers.source import UNREADABLE, BrokenFile, ReadingOptions, Source
+from kpx_spacy.corpus.readers.single_file import single_file
+from kpx_spacy.corpus.readers.source import BrokenFile, Source
 from kpx_spacy.errors import KpxError
 
+_NO_LIST = "not a frequency list, with a column of words and one of their counts"
 _SUFFIXES = ("", ".txt", ".csv", ".tsv", ".tab", ".freq", ".lst", ".num", *SPREADSHEET_SUFFIXES)
 _TOTAL = re.compile(r"((grand )?total|sum|summe|gesamt|insgesamt|somme)?:?", re.IGNORECASE)
 _SPACED_ENTRY = re.compile(r"(\S.{0,200}?) +(\d[\d.,]*)|(\d+) +(\S.{0,200})")
@@ -39,32 +38,21 @@ class FrequencyList:
 def is_frequency_list(path: PathLike, *, encoding: str | None = None) -> bool:
     """Whether a path is a frequency list, and not a corpus."""
     try:
-        return any(_open_list(source) for source in _only_file(Path(path), encoding))
-    except (KpxError, *UNREADABLE):
+        with single_file(path, _NO_LIST, encoding) as source:
+            return _open_list(source) is not None
+    except KpxError:
         return False  # reading it as a corpus will name the fault
 
 
 def read_frequency_list(path: PathLike, *, encoding: str | None = None) -> FrequencyList:
-    try:
-        for source in _only_file(Path(path), encoding):
-            if opened := _open_list(source):
-                return _read(source, *opened)
-        raise BrokenFile("not a frequency list, with a column of words and one of their counts")
-    except (BrokenFile, *UNREADABLE) as error:
-        line = getattr(error, "line", None)
-        raise KpxError(f"{path}{f', line {line}' if line else ''}: {error}.") from None
-
-
-def _only_file(path: Path, encoding: str | None) -> Iterator[Source]:
-    """The file, unpacked, if it could be a list. An archive is open while this is suspended."""
-    for source in FileFinder(ReadingOptions(encoding=encoding), ReadingLog()).find([path]):
-        if source.found_in_folder or source.suffix not in _SUFFIXES:
-            return
-        yield source
+    with single_file(path, _NO_LIST, encoding) as source:
+        if (opened := _open_list(source)) is None:
+            raise BrokenFile(_NO_LIST)
+        return _read(source, *opened)
 
 
 def _open_list(source: Source) -> tuple[Layout, Iterator[Row]] | None:
-    for rows in _ways_to_split(source):
+    for rows in _ways_to_split(source) if source.suffix in _SUFFIXES else ():
         sample = take_sample(rows)
         if layout := find_layout(sample):
             return layout, chain(sample, rows)

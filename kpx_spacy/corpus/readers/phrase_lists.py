@@ -11,10 +11,7 @@ from kpx_spacy.corpus.readers.rows import (
     sheets,
 )
 from kpx_spacy.corpus.readers.single_file import single_file
-from kpx_spacy.corpus.readers.source import (
-    BrokenFile,
-    Source,
-)
+from kpx_spacy.corpus.readers.source import BrokenFile, Source
 
 _HEADERS = {"phrase", "keyphrase", "key phrase", "keyword", "term", "idiom", "expression", "mwe"}
 _MAX_TITLE_ROWS = 2
@@ -61,7 +58,7 @@ def _find_header(rows: list[Row]) -> tuple[int, int]:
     """The first row and the column of the phrases."""
     for index, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
         for column, name in enumerate(cell.strip() for cell in row.cells):
-            if name.lower().removesuffix("s") not in _HEADERS:
+            if name.lower().removesuffix("s") not in _HEADERS or _is_entry(rows, index):
                 continue
             # "Term" is no header in a column that labels each phrase as a term or a name.
             if column == 0 or sum(_cell(other, column) == name for other in rows) == 1:
@@ -69,6 +66,21 @@ def _find_header(rows: list[Row]) -> tuple[int, int]:
         if row.extent > 1 and row.extent >= rows[-1].extent:
             break  # A full row is no title.
     return 0, 0
+
+
+def _is_entry(rows: list[Row], index: int) -> bool:
+    """Whether a word such as "expression" is one of a plain list's phrases, and no header."""
+    if index == 0 or rows[index].extent > 1 or rows[index].line > rows[index - 1].line + 1:
+        return False
+    if _cell(rows[0], 0)[:1].islower():  # No title begins so.
+        return True
+    if not any(_cell(row, 0)[:1].islower() for row in rows[index + 1 :]):
+        raise BrokenFile(
+            f"{_cell(rows[index], 0)!r} could be a phrase, or a header under a title; "
+            'make the header "phrase" the first line',
+            rows[index].line,
+        )
+    return False
 
 
 def _cell(row: Row, column: int) -> str:

@@ -39,8 +39,8 @@ class CorpusReader:
     path: A file, a folder, "-" for plain text on standard input, or several of them.
     text_column: The column or JSON field that holds the text, where that is not obvious.
     skip_bad: List broken records in `log` and go on, instead of raising KpxError.
-    encoding: The encoding of every text file, instead of detecting each one's.
-    keep_asides: Yield text as it is given, so that offsets point into it: asides such as
+    encoding: That of the text files that are not Unicode, instead of detecting each one's.
+    verbatim: Yield text as it is given, so that offsets point into it: asides such as
         "[Applause]", line ends and empty documents stay.
     spread: Where the markup files of a folder are parsed.
     """
@@ -52,19 +52,19 @@ class CorpusReader:
         text_column: str | None = None,
         skip_bad: bool = False,
         encoding: str | None = None,
-        keep_asides: bool = False,
+        verbatim: bool = False,
         spread: Spread = here,
     ) -> None:
         paths = [path] if isinstance(path, str | os.PathLike) else path
         self.paths = list(dict.fromkeys(map(Path, paths)))
         self.log = ReadingLog()
         self._options = ReadingOptions(text_column, skip_bad, encoding)
-        self._keep_asides, self._spread = keep_asides, spread
+        self._verbatim, self._spread = verbatim, spread
 
     def __iter__(self) -> Iterator[Document]:
         self.log = log = ReadingLog()
         is_empty = True
-        read = partial(_documents, keep_asides=self._keep_asides, is_alone=len(self.paths) == 1)
+        read = partial(_documents, verbatim=self._verbatim, is_alone=len(self.paths) == 1)
         for document in read_all(self._sources(log), read, log, self._spread):
             is_empty = False
             yield document
@@ -91,10 +91,10 @@ class CorpusReader:
         return data
 
 
-def _documents(source: Source, *, keep_asides: bool, is_alone: bool) -> Iterator[Document]:
+def _documents(source: Source, *, verbatim: bool, is_alone: bool) -> Iterator[Document]:
     place = {"file": source.name, "folder": str(PurePosixPath(source.name).parent)}
     for document in _read(source):
-        if not keep_asides:
+        if not verbatim:
             document = _cleaned(document, source.log)
             if not document.content:
                 source.log.left_out["empty documents"] += 1

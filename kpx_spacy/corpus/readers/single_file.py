@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from os import PathLike
 from pathlib import Path
 
 from kpx_spacy.corpus.readers.files import FileFinder
@@ -17,7 +18,9 @@ from kpx_spacy.errors import KpxError
 
 
 @contextmanager
-def single_file(path: Path | str, remedy: str, encoding: str | None = None) -> Iterator[Source]:
+def single_file(
+    path: str | PathLike[str], remedy: str, encoding: str | None = None
+) -> Iterator[Source]:
     """The file, unpacked. Its faults become errors that name it; `remedy` is for a folder."""
     finder = FileFinder(ReadingOptions(encoding=encoding), ReadingLog())
     try:

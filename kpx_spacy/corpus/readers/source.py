@@ -20,7 +20,6 @@ MAX_RECORD_SIZE = 200_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 TOO_DEEP = "nested too deeply"
-_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".tei")
 _NAME_THE_ENCODING = "name the file's encoding with --encoding, or save it as UTF-8"
 
 
@@ -77,14 +76,12 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self.options.encoding:
-            return self.options.encoding
         with self.open() as stream:
             head = stream.read(SAMPLE_BYTES)
-        encoding = detect_encoding(head, may_declare=self.suffix in _MARKUP_SUFFIXES)
+        encoding = detect_encoding(head, self.options.encoding)
         if encoding is None:
             raise BrokenFile(f"not text in a known encoding; {_NAME_THE_ENCODING}")
-        if not encoding.startswith("utf"):
+        if encoding != self.options.encoding and not encoding.startswith("utf"):
             self.log.choices[f"Read as {encoding}; --encoding names another encoding"] += 1
         return encoding
 

@@ -113,11 +113,13 @@ class RehearsingProber(CorpusProber):
         start = time.perf_counter()
         warm_up = list(self.devices.score(self.engine, [(0, slices[0])] * size))
         loading = max(time.perf_counter() - start - max(done.seconds for _, done in warm_up), 0)
-        deadline = time.perf_counter() + _TIMING_SECONDS
+        start = time.perf_counter()
         tasks = ((task.pieces().sum(), task) for task in islice(cycle(slices), len(slices) * size))
-        in_time = takewhile(lambda _: time.perf_counter() < deadline, tasks)
+        in_time = takewhile(lambda _: time.perf_counter() - start < _TIMING_SECONDS, tasks)
         timed = list(self.devices.score(self.engine, chain(islice(tasks, _LEAST_TIMED), in_time)))
-        pace = sum(scored.seconds for _, scored in timed) / sum(pieces for pieces, _ in timed)
+        # Tasks that share a device wait for each other, and that time counts once.
+        busy = min(sum(done.seconds for _, done in timed), size * (time.perf_counter() - start))
+        pace = busy / sum(pieces for pieces, _ in timed)
         n_busy = min(size, -(-self._n_pieces // self.devices.task_pieces))
         return float(loading + self._n_pieces * pace / n_busy)
 

@@ -33,6 +33,7 @@ _BLOCK_CHARACTERS = 50_000
 _BLOCKS_PER_TASK = {"rules": 25, "trained": 4}
 _CHARACTERS_PER_TOKEN = 5
 _ODD_SPACE = re.compile(r"[^\S ]\s*| \s+")
+_WRAPPED_WORD = re.compile(r"\xad\r?\n(?=\w)")
 _CUTS = [re.compile(rf".*{end}", re.DOTALL) for end in (r"\n\n", r"[.!?] |.*[。！？]", " ", "")]
 _TOKEN_COLUMNS = ["document", "text", "space_after", "is_punct", "starts_sentence", *ANNOTATIONS]
 
@@ -121,7 +122,7 @@ def _unwrapped(text: str) -> str:
     """One space between words and a blank line between paragraphs: no tagger sees the layout."""
     lines = (
         line if line.isprintable() and "  " not in line else _ODD_SPACE.sub(" ", line)
-        for line in map(str.strip, text.splitlines())
+        for line in map(str.strip, _WRAPPED_WORD.sub("", text).splitlines())
     )
     return "\n\n".join(" ".join(run) for has_words, run in groupby(lines, bool) if has_words)
 

@@ -5,11 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    Encoder,
-    min_max,
-    unit,
-)
+from kpx_spacy.keyphrases.encoder import Encoder, min_max, unit
 from kpx_spacy.keyphrases.graphs import cooccurrences, edge_cosines, pagerank
 from kpx_spacy.keyphrases.registry import register_method
 

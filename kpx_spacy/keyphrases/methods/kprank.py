@@ -5,10 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    Encoder,
-    unit,
-)
+from kpx_spacy.keyphrases.encoder import Encoder, unit
 from kpx_spacy.keyphrases.graphs import cooccurrences, pagerank
 from kpx_spacy.keyphrases.registry import register_method
 

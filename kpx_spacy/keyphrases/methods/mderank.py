@@ -9,11 +9,7 @@ import numpy as np
 
 from kpx_spacy.arrays import concatenated_ranges
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    Encoder,
-    Passages,
-    unit,
-)
+from kpx_spacy.keyphrases.encoder import Encoder, Passages, unit
 from kpx_spacy.keyphrases.registry import register_method
 from kpx_spacy.mlm.states import row_states
 

@@ -8,9 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    cut_into_passages,
-)
+from kpx_spacy.keyphrases.encoder import cut_into_passages
 from kpx_spacy.keyphrases.registry import register_method
 from kpx_spacy.mlm.seq2seq import Seq2Seq
 

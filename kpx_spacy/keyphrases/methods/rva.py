@@ -8,10 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    Encoder,
-    unit,
-)
+from kpx_spacy.keyphrases.encoder import Encoder, unit
 from kpx_spacy.keyphrases.registry import register_method
 
 # Stands for the title and the abstract.

@@ -6,10 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    Encoder,
-    unit,
-)
+from kpx_spacy.keyphrases.encoder import Encoder, unit
 from kpx_spacy.keyphrases.general_language import general_probabilities
 from kpx_spacy.keyphrases.registry import register_method
 

@@ -9,9 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.encoder import (
-    Encoder,
-)
+from kpx_spacy.keyphrases.encoder import Encoder
 from kpx_spacy.keyphrases.registry import register_method
 
 _PASSAGE_PIECES = 510

@@ -8,6 +8,7 @@ import numpy as np
 
 from kpx_spacy.arrays import any_between, concatenated_ranges, running_total
 from kpx_spacy.mlm.states import overlapping_windows
+from kpx_spacy.writing_systems import folded
 
 MAX_ROW_WORDS = 256
 # Rows overlap by an eighth of their length, and a phrase must fit into the overlap.
@@ -32,7 +33,7 @@ class Text:
             concatenated_ranges(first, first + length)[0], return_inverse=True
         )
         forms: dict[str, int] = {}
-        form = [forms.setdefault(word.casefold(), len(forms) + 1) for word in self.words[needed]]
+        form = [forms.setdefault(folded(word), len(forms) + 1) for word in self.words[needed]]
         spelled, offset = np.array(form, dtype=np.uint64)[place], running_total(length)[:-1]
         key = self.document[first].astype(np.uint64) << np.uint64(32)
         for step in range(int(length.max(initial=0))):

@@ -10,9 +10,9 @@ from kpx_spacy.arrays import running_total
 _OVERLAP = 1 / 4
 
 
-def fitting_windows(docs: Iterable[Doc], max_pieces: int) -> list[list[Span]]:
+def fitting_windows(docs: Iterable[Doc], max_bytes: int) -> list[list[Span]]:
     """They fit whatever the tokenizer and the script, since no piece is shorter than a byte."""
-    return [_windows(doc, max_pieces) for doc in docs]
+    return [_windows(doc, max_bytes) for doc in docs]
 
 
 def _windows(doc: Doc, size: int) -> list[Span]:

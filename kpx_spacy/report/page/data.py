@@ -13,7 +13,7 @@ from kpx_spacy.corpus.results.finished_run import Results
 from kpx_spacy.corpus.shards.shard import Shard
 from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES, TITLES
 from kpx_spacy.report.methods import without_folders
-from kpx_spacy.report.page.lines import LineSample, Passages, line_quotas
+from kpx_spacy.report.page.lines import Excerpts, LineSample, line_quotas
 from kpx_spacy.report.page.sections import Sections
 
 MAX_ROWS = 50_000
@@ -30,7 +30,7 @@ def page_data(results: Results) -> dict[str, Any]:
     }
     quotas = line_quotas(frequencies, results.run["corpus"]["words"])
     samples = {name: LineSample(frequencies[name], quotas[name]) for name in frequencies}
-    passages = Passages(corpus)
+    passages = Excerpts(corpus)
     sections = Sections(corpus, results.run["settings"]["dispersion_by"])
     counts = {name: np.zeros((len(tables[name]), len(sections)), dtype=int) for name in samples}
 

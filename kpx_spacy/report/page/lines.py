@@ -61,7 +61,7 @@ class LineSample:
         self._lines.append(lines)
 
     def by_row(self) -> list[list[int]]:
-        """For each row, the numbers of its lines (see `Passages.add`), one after the other."""
+        """For each row, the numbers of its lines (see `Excerpts.add`), one after the other."""
         ranks, lines = np.concatenate(self._ranks), np.concatenate(self._lines)
         numbers = lines[np.argsort(ranks, kind="stable")].ravel().tolist()
         ends = (
@@ -70,7 +70,7 @@ class LineSample:
         return [numbers[start:end] for start, end in pairwise(ends)]
 
 
-class Passages:
+class Excerpts:
     """The stretches of the corpus that some line shows, each within one document."""
 
     def __init__(self, corpus: StoredCorpus) -> None:

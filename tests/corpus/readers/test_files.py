@@ -153,6 +153,27 @@ def test_a_page_is_read_as_a_browser_would(texts, declared, encoding):
     assert texts("c.html", page.encode(encoding)) == ["Un œuf à 5 €"]
 
 
+@pytest.mark.parametrize("encoding", ["windows-1250", "utf-8"])
+def test_a_declaration_holds_beyond_the_sample(texts, encoding):
+    text = "word " * (SAMPLE_BYTES // 4) + "čez"
+    assert texts("c.html", f'<meta charset="{encoding}"><p>{text}'.encode(encoding)) == [text]
+
+
+def test_a_page_without_a_declaration_is_read_like_text(texts):
+    assert texts("c.html", "<p>Add ½ cup".encode("cp1252")) == ["Add ½ cup"]
+
+
+@pytest.mark.parametrize("sign", ["£5", "then.\xa0 So", "20°C", "co\xadoperate", "½", "naïve"])
+def test_english_with_a_few_signs_is_windows_1252(texts, sign):
+    text = " ".join([f"The members of the council said {sign} when they met in the hall."] * 15)
+    assert texts("c.txt", text.encode("cp1252")) == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "mac-roman"])
+def test_a_named_encoding_spares_unicode_files(texts, encoding):
+    assert texts("c.txt", "Die Größe".encode(encoding), encoding="mac-roman") == ["Die Größe"]
+
+
 def test_an_encoding_can_be_named(texts):
     assert texts("c.txt", "Mäuse".encode("cp500"), encoding="cp500") == ["Mäuse"]
     with pytest.raises(KpxError, match="--encoding"):

@@ -37,6 +37,19 @@ def test_a_phrase_that_could_be_a_header_is_kept_further_down(tmp_path):
     assert read_phrase_list(tmp_path / "gold.tsv") == ["rate", "term"]
 
 
+def test_a_plain_list_loses_no_phrase_to_a_supposed_header(tmp_path):
+    def read(text):
+        (tmp_path / "gold.txt").write_text(text)
+        return read_phrase_list(tmp_path / "gold.txt")
+
+    phrases = ["wind farm", "gene", "expression", "red tape"]
+    assert read("\n".join(phrases)) == phrases
+    assert read("Our list\nphrase\nred tape") == ["red tape"]
+    assert read("Our list\n\nPhrase\nRed tape") == ["Red tape"]
+    with pytest.raises(KpxError, match="line 3: 'Expression' could be a phrase"):
+        read("\n".join(phrases).title())
+
+
 def test_what_is_no_list_is_refused(tmp_path):
     (tmp_path / "gold.csv").write_text('a,1\n"b,2\nc,3\n')
     (tmp_path / "gold.json").write_text('["a"]')

@@ -58,8 +58,8 @@ def test_asides_are_counted_or_kept(read, texts):
     documents, log = read("a.txt", text)
     assert documents[0].content == "Yes.\nNo."
     assert log.lines() == ["Left out of the text: transcript asides (2)."]
-    assert texts("a.txt", text, keep_asides=True) == [text]
-    assert texts("a.txt", "", keep_asides=True) == [""]
+    assert texts("a.txt", text, verbatim=True) == [text]
+    assert texts("a.txt", "", verbatim=True) == [""]
 
 
 def test_a_heading_directly_above_its_paragraph():

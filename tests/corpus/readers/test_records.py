@@ -82,7 +82,7 @@ def test_what_a_spreadsheet_writes_comes_back(texts, cells, delimiter):
     table = io.StringIO()
     rows = [["id", "text", "year"], *([1, cell, 2001] for cell in cells)]
     csv.writer(table, delimiter=delimiter).writerows(rows)
-    assert texts("c.csv", table.getvalue(), keep_asides=True) == cells
+    assert texts("c.csv", table.getvalue(), verbatim=True) == cells
 
 
 def test_a_cell_may_hold_a_book(texts):

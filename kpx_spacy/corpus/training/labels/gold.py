@@ -38,9 +38,7 @@ def read_gold(
         check_choice("format", format, FORMATS)
         if format == "keyphrases":
             left_out: Counter[str] = Counter()
-            reader = CorpusReader(
-                path, text_column=text_column, encoding=encoding, keep_asides=True
-            )
+            reader = CorpusReader(path, text_column=text_column, encoding=encoding, verbatim=True)
             nlp, documents = load_language(lang, None, reader)
             docs: Iterator[Doc] = mark_keyphrases(documents, nlp, spans_key or format, left_out)
             return list(docs), left_out
