@@ -6,8 +6,10 @@ Layers are numbered as in transformers: 0 is the embeddings, and -1 the last.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
+from math import prod
 
 import numpy as np
+from scipy import sparse
 
 from kpx_spacy.arrays import concatenated_ranges, running_total
 from kpx_spacy.errors import check_range
@@ -62,12 +64,11 @@ def piece_states(engine: Engine, alignment: Alignment, layers: Sequence[int] = (
 
 def word_means(states: np.ndarray, alignment: Alignment) -> np.ndarray:
     """From a row for each piece to one for each word; zeros for a word without pieces."""
-    pieces, _ = concatenated_ranges(alignment.word_start, alignment.word_end)
-    means = np.zeros((len(alignment.n_pieces), *states.shape[1:]), dtype=states.dtype)
-    words = np.flatnonzero(alignment.n_pieces)
-    sums = np.add.reduceat(states[pieces], running_total(alignment.n_pieces)[words])
-    means[words] = (sums.T / alignment.n_pieces[words].astype(states.dtype)).T
-    return means
+    pieces, words = concatenated_ranges(alignment.word_start, alignment.word_end)
+    shares, n_words = (1 / alignment.n_pieces[words]).astype(states.dtype), len(alignment.n_pieces)
+    means = sparse.csr_array((shares, (words, pieces)), (n_words, len(states)))
+    rows = states.reshape(len(states), prod(states.shape[1:]))
+    return (means @ rows).reshape(n_words, *states.shape[1:])
 
 
 def sentence_windows(alignment: Alignment, size: int) -> list[tuple[int, int, int, int]]:
