@@ -53,7 +53,7 @@ def corpus_jobs() -> Iterator[Row]:
         row = _beside_plain("`kpx rank`", large, *_clocked(*rank, out))
         yield row._replace(note=f"`--dry-run` said {estimate}")
         again = _run(*_KPX, *rank, out, "--min-count=8")[1]
-        yield Row("`kpx rank`, stricter filter", size, again, "the first run", row.seconds)
+        yield Row("Then `--min-count 8`", size, again, "the first run", row.seconds)
         yield Row("`kpx kwic`", size, _best_of_two(*_KPX, "kwic", out, "at home"))
         yield Row("`kpx export`", size, _run(*_KPX, "export", out, "--out", folder / "a.xlsx")[1])
         seconds = _run(*_KPX, *rank, folder / "terms", "--lists=keyphrases")[1]

@@ -7,6 +7,7 @@ The text is generated. Memory is the peak of the resident sizes of all the run's
 
 import argparse
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -62,10 +63,11 @@ def measure(command: list[str]) -> tuple[float, float, int]:
     _, status, usage = ended
     if status:
         sys.exit("The run failed.")
-    # The kernel knows the peak of the largest process exactly, which samples may miss.
-    exact_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    # The kernel knows the peak of the largest process, which samples may miss. It starts from ours.
+    if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+        peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
     cpu_seconds = max(usage.ru_utime + usage.ru_stime, sum(cpu.values()))
-    return time.perf_counter() - start, cpu_seconds, max(peak, exact_peak)
+    return time.perf_counter() - start, cpu_seconds, peak
 
 
 if __name__ == "__main__":
