@@ -42,7 +42,7 @@ def main() -> None:
         default = rank()
         if args.sampling:
             exhaustive = rank(max_contexts="all")
-            for top in (200, 500):
+            for top in (min(size, len(default)) for size in (200, 500)):
                 shared = set(default["phrase"][:top]) & set(exhaustive["phrase"][:top])
                 print(f"Top {top} shared with --max-contexts all: {len(shared) / top:.1%}")
         if args.lexicon:
