@@ -9,7 +9,7 @@ from pathlib import Path
 from spacy.language import Language
 
 from kpx_spacy.corpus.compute.cluster import connect
-from kpx_spacy.corpus.compute.workers import Spread, on_cores
+from kpx_spacy.corpus.compute.workers import on_cores_within
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.readers.any_corpus import CorpusSource, read_documents
 from kpx_spacy.corpus.readers.files import check_paths
@@ -53,7 +53,7 @@ def take_in(
     cluster = store.resources.enter_context(connect(settings.ray)) if settings.ray else None
     notes: list[str] = []
     options = ReadingOptions(settings.text_column, settings.skip_bad, settings.encoding)
-    read = partial(read_documents, options=options, notes=notes, spread=_on_own_cores(settings))
+    read = partial(read_documents, options=options, notes=notes, memory=settings.memory_bytes)
     documents, spool = read(corpus), None
     if shares_source and isinstance(corpus, Iterator):
         spool = Spool(store.scratch / "documents")
@@ -62,7 +62,8 @@ def take_in(
     if shares_source and not chosen:
         documents = (document for document in documents if not chosen_background.matches(document))
     nlp, documents = load_language(settings.lang, pipeline, documents)
-    spread = cluster.map if cluster else _on_own_cores(settings, bool(nlp.pipeline))
+    worker_bytes = _TRAINED_WORKER_BYTES if nlp.pipeline else PROCESS_BYTES
+    spread = cluster.map if cluster else on_cores_within(settings.memory_bytes, worker_bytes)
     files, background_files = write_shards(documents, nlp, store.folder, spread), []
     if shares_source or background is not None:
         source = corpus if background is None else background
@@ -86,12 +87,6 @@ def take_in(
         raise KpxError("The background holds no words.")
     name = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if nlp.pipeline else None
     return Job(settings, store, foreground, frequency_list or others_stored, name, notes, cluster)
-
-
-def _on_own_cores(settings: RankSettings, is_trained: bool = False) -> Spread:
-    """A worker's share of the memory holds a process that tokenises and one that parses."""
-    each = _TRAINED_WORKER_BYTES if is_trained else PROCESS_BYTES
-    return partial(on_cores, at_most=(settings.memory_bytes - PROCESS_BYTES) // each)
 
 
 def _frequency_list(path: str | os.PathLike[str], settings: RankSettings) -> FrequencyList | None:

@@ -70,8 +70,8 @@ def phrase_key(phrase: str, lang: str) -> str:
 
 
 def parts_of(word: str) -> list[str]:
-    """The folded parts of a hyphenated word."""
-    return _JOINER.split(folded(word))
+    """The folded parts of a hyphenated word, also without the invisible joiners that types keep."""
+    return _JOINER.split(re.sub("[\u200c\u200d]", "", folded(word)))
 
 
 def _english_singular(word: str) -> str:

@@ -104,3 +104,7 @@ def test_passages_hold_every_piece_and_cut_only_long_sentences(lengths, size):
     assert all(0 <= end - start <= size for start, end in pairwise(bounds))
     for cut in set(bounds[1:]) - set(ends):
         assert lengths[np.searchsorted(ends, cut)] > size
+
+
+def test_an_invisible_joiner_makes_no_other_phrase():
+    assert phrase_key("wind\u200cfarm\u200d", "en") == phrase_key("windfarm", "en")

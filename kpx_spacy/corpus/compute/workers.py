@@ -12,9 +12,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from kpx_spacy.corpus.settings import PROCESS_BYTES
 from kpx_spacy.errors import KpxError
 
 # About twice what it takes to start a process.
@@ -57,6 +59,11 @@ def on_cores(setup: Setup, tasks: Tasks, *, at_most: int) -> Results:
     del work
     with closing(Processes(setup, size, threads=1)) as processes:
         yield from processes.map(chain(ahead, stream))
+
+
+def on_cores_within(memory: int, each: int = PROCESS_BYTES) -> Spread:
+    """A worker's share of the memory holds a process that tokenises and one that parses."""
+    return partial(on_cores, at_most=(memory - PROCESS_BYTES) // each)
 
 
 def _count_cores() -> int:

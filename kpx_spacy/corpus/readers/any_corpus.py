@@ -7,7 +7,8 @@ from dataclasses import asdict
 import pandas as pd
 from spacy.tokens import Doc
 
-from kpx_spacy.corpus.compute.workers import Spread, here
+from kpx_spacy.corpus.compute.budget import Budget
+from kpx_spacy.corpus.compute.workers import on_cores_within
 from kpx_spacy.corpus.documents import Document
 from kpx_spacy.corpus.readers.reader import CorpusReader
 from kpx_spacy.corpus.readers.records import as_text, flat_meta
@@ -18,13 +19,13 @@ CorpusSource = str | os.PathLike[str] | Iterable[str | Doc | Document]
 
 
 def read_documents(
-    source: CorpusSource, options: ReadingOptions, notes: list[str], spread: Spread = here
+    source: CorpusSource, options: ReadingOptions, notes: list[str], memory: int = Budget.memory
 ) -> Iterator[Document]:
     """Once a path is read to its end, `notes` gains the account of what was left out."""
     if isinstance(source, str | os.PathLike):
         if source == "":  # As a path, that would be the working folder.
             raise KpxError("The path is empty. Name a file or a folder.")
-        reader = CorpusReader(source, **asdict(options), spread=spread)
+        reader = CorpusReader(source, **asdict(options), spread=on_cores_within(memory))
         yield from reader
         notes += reader.log.lines()
         return
