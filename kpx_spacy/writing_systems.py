@@ -22,6 +22,11 @@ def normalised(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_TYPOGRAPHY)) or text
 
 
+def lowered(text: str) -> str:
+    """The same in lower case. ß stays ß."""
+    return normalised(text).lower()
+
+
 def folded(text: str) -> str:
-    """The same without case, as frequency lists spell words. ß becomes ss."""
+    """Normalised and without case, as frequency lists spell words. ß becomes ss."""
     return normalised(text).casefold()

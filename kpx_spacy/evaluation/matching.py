@@ -9,7 +9,7 @@ import numpy as np
 
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.keyphrases.variants import SNOWBALL_LANGUAGES
-from kpx_spacy.writing_systems import normalised
+from kpx_spacy.writing_systems import lowered
 
 MATCHES = ("exact", "stemmed", "partial")
 
@@ -37,7 +37,7 @@ class Matcher:
 
     def keys(self, phrases: Iterable[str]) -> list[Key]:
         """The phrases as they are compared, in order, without repeats and blanks."""
-        words = (normalised(phrase).lower().split() for phrase in phrases)
+        words = (lowered(phrase).split() for phrase in phrases)
         return list(dict.fromkeys(tuple(map(self._stem, row)) for row in words if row))
 
     def hits(self, ranking: Iterable[str], gold: Iterable[str]) -> Hits:

@@ -4,7 +4,11 @@ import re
 
 from kpx_spacy.keyphrases.text import Text
 from kpx_spacy.keyphrases.variants import parts_of
-from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, has_letter, normalised
+from kpx_spacy.writing_systems import (
+    LANGUAGES_THAT_CAPITALISE_NOUNS,
+    has_letter,
+    lowered,
+)
 
 NOUN, MODIFIER, LINK, OTHER = "N", "A", "L", "."
 
@@ -90,7 +94,7 @@ def corrected(text: Text, classes: list[str]) -> str:
     has_case = not text.string.isupper() and not text.string.islower()
 
     def correct(word: str, kind: str, tag: str, is_stop: bool, starts_sentence: bool) -> str:
-        lower = normalised(word).lower()
+        lower = lowered(word)
         is_capitalised = has_case and word[0].isupper() and not starts_sentence
         if lower in links:
             return LINK

@@ -9,6 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers.activations import ACT2FN
 
+from kpx_spacy.mlm.devices import onednn_has_bf16
+
 # oneDNN lays weights out for a batch of about this many rows; other sizes work too.
 _TYPICAL_ROWS = 1024
 _GELU: tuple[str, list[float], str] = ("gelu", [], "none")
@@ -64,6 +66,5 @@ def _prefers_onednn(device: torch.device, dtype: torch.dtype) -> bool:
         device.type == "cpu"
         and dtype != torch.float16
         and platform.machine().lower() in {"x86_64", "amd64"}
-        and torch.backends.mkldnn.is_available()
-        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        and onednn_has_bf16()
     )

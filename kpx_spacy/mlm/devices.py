@@ -41,11 +41,11 @@ def choose_precision(name: str, device: torch.device) -> str:
 def _cpu_has_native_bf16() -> bool:
     # oneDNN also says yes where it only emulates bf16, which is slower than fp32; the CPU's flag
     # alone would ignore ONEDNN_MAX_CPU_ISA.
-    return (
-        torch.cpu._is_avx512_bf16_supported()
-        and torch.backends.mkldnn.is_available()
-        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+    return torch.cpu._is_avx512_bf16_supported() and onednn_has_bf16()
+
+
+def onednn_has_bf16() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def has_flash_attention(device: torch.device, dtype: torch.dtype, head_width: int) -> bool:

@@ -35,7 +35,10 @@ _work: Callable[[Any], Any]
 
 
 def here(setup: Setup, tasks: Tasks) -> Results:
-    work = setup(0)
+    yield from _in_turn(setup(0), tasks)
+
+
+def _in_turn(work: Callable[[Any], Any], tasks: Tasks) -> Results:
     for note, task in tasks:
         yield note, work(task)
 
@@ -53,8 +56,7 @@ def on_cores(setup: Setup, tasks: Tasks, *, at_most: int) -> Results:
     ahead = list(islice(stream, _TASKS_WORTH_A_START))
     size = min(at_most, _count_cores()) if len(ahead) == _TASKS_WORTH_A_START else 1
     if size < 2:
-        for note, task in chain(ahead, stream):
-            yield note, work(task)
+        yield from _in_turn(work, chain(ahead, stream))
         return
     del work
     with closing(Processes(setup, size, threads=1)) as processes:

@@ -7,7 +7,6 @@ from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.shards.function_words import is_determiner, is_function_word
 from kpx_spacy.corpus.shards.memo import remembered
 from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.writing_systems import normalised
 
 _NOT_NAMES = {"", "CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
 _CONTRACTIONS = {"am", "ans", "beim", "im", "ins", "vom", "zum", "zur"}
@@ -43,8 +42,7 @@ def _is_name(shard: Shard) -> np.ndarray:
 @remembered
 def _has_own_capital(shard: Shard) -> np.ndarray:
     """Capitalised, and not just for being first in its sentence or a pronoun such as "I"."""
-    capitalised = shard.lexicon.usually_capitalised
-    usually = shard.where_form(lambda form: normalised(form) in capitalised)
+    usually = shard.where_form(shard.lexicon.is_usually_capitalised)
     is_grammar = is_function_word(shard) & ~shard.is_all_capitals
     return shard.has_capital & ~is_grammar & (usually | ~shard.is_initial)
 

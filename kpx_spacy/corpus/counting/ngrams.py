@@ -20,7 +20,7 @@ from kpx_spacy.corpus.counting.types import Occurrences, Types, document
 from kpx_spacy.corpus.shards.hashing import mix
 from kpx_spacy.corpus.shards.shard import Shard
 from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.writing_systems import normalised
+from kpx_spacy.writing_systems import lowered
 
 _MAX_FORMS = 8
 
@@ -166,5 +166,5 @@ def _listed_forms(types: np.ndarray, texts: list[str]) -> np.ndarray:
     """Each type's spellings, without those that differ from an earlier one only in case."""
     forms: dict[int, dict[str, str]] = {}
     for number, text in zip(types.tolist(), texts, strict=True):
-        forms.setdefault(number, {}).setdefault(normalised(text).lower(), text)
+        forms.setdefault(number, {}).setdefault(lowered(text), text)
     return np.array([" | ".join(own.values()) for own in forms.values()], dtype=object)

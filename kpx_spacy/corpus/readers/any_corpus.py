@@ -42,10 +42,10 @@ def read_documents(
 def _as_if_read(document: Document) -> Document:
     """With its id and fields as strings, and no character that a file's reader would replace."""
     content = document.content
-    if pd.api.types.is_scalar(content) and pd.isna(content):  # a table's empty cell
-        content = ""
-    elif isinstance(content, str):
+    if isinstance(content, str):
         content = as_text(content).replace("\0", " ")
+    elif pd.api.types.is_scalar(content) and pd.isna(content):  # a table's empty cell
+        content = ""
     elif not isinstance(content, Doc):
         raise KpxError(f"Item {document.id} is a {type(content).__name__}, not a text or a Doc.")
     return Document(as_text(document.id), content, flat_meta(document.meta))

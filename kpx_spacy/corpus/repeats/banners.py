@@ -13,7 +13,6 @@ from kpx_spacy.corpus.compute.budget import in_threads
 from kpx_spacy.corpus.compute.database import Columns, query
 from kpx_spacy.corpus.repeats.keys import Shards, opening_keys, token_keys
 from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.writing_systems import normalised
 
 MIN_WORDS = 4
 _MIN_DOCUMENTS = 3
@@ -44,9 +43,8 @@ def banner_ends(shard: Shard, banners: np.ndarray) -> np.ndarray:
 
 
 def _before_openers(shard: Shard) -> Columns:
-    usually = shard.lexicon.usually_capitalised
-    has_chance_capital = shard.where_form(lambda f: f.istitle() and normalised(f) not in usually)
-    is_opener = shard.is_stop & has_chance_capital
+    usually = shard.lexicon.is_usually_capitalised
+    is_opener = shard.is_stop & shard.where_form(lambda f: f.istitle() and not usually(f))
     may_end = shard.space_after & ~shard.is_one_of(_INTRODUCERS)
     places = np.flatnonzero(is_opener & np.roll(may_end, 1))
     words = running_total(~shard.is_punct)

@@ -67,6 +67,9 @@ class Lexicon:
             return form.lower()
         return form
 
+    def is_usually_capitalised(self, form: str) -> bool:
+        return normalised(form) in self.usually_capitalised
+
     def lemma(self, word: str) -> str:
         """The lemma of a word type. It never varies, so one spelling is never in two rows."""
         return self._lemmas.get(word, word)

@@ -11,7 +11,7 @@ from kpx_spacy.arrays import concatenated_ranges, running_total
 from kpx_spacy.corpus.shards.memo import Memo, remembered
 from kpx_spacy.corpus.shards.strings import as_arrays, coded, from_arrays, is_one_of
 from kpx_spacy.mlm.alignment import Sentence
-from kpx_spacy.writing_systems import has_letter, normalised
+from kpx_spacy.writing_systems import has_letter, lowered
 
 TokenSource: TypeAlias = pa.Table | Callable[[list[str] | None], pa.Table]
 """A table, or a function that reads some or all of its columns."""
@@ -109,7 +109,7 @@ class Tokens:
 
     def where_lower(self, test: Callable[[str], bool]) -> np.ndarray:
         """The same for its spelling normalised and in lower case."""
-        return self.where_form(lambda form: test(normalised(form).lower()))
+        return self.where_form(lambda form: test(lowered(form)))
 
     def is_one_of(self, forms: Iterable[str]) -> np.ndarray:
         return is_one_of(self.form_column, self.form, forms)

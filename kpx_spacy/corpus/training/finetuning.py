@@ -6,10 +6,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kpx_spacy.corpus.compute.progress import progress_bar
-from kpx_spacy.corpus.readers.any_corpus import CorpusSource, read_documents
-from kpx_spacy.corpus.readers.selection import Selection
+from kpx_spacy.corpus.readers.any_corpus import CorpusSource
 from kpx_spacy.corpus.readers.source import ReadingOptions
-from kpx_spacy.corpus.tokenising.language import load_language
+from kpx_spacy.corpus.training.opening import open_corpus
 from kpx_spacy.corpus.training.passages import Passages
 from kpx_spacy.mlm.finetune.run import FinetuneReport, Progress, finetune
 from kpx_spacy.mlm.finetune.settings import FinetuneSettings
@@ -35,9 +34,7 @@ def finetune_corpus(
     """
     settings = settings or FinetuneSettings()
     options = ReadingOptions(text_column, skip_bad, encoding)
-    notes: list[str] = []
-    documents = Selection.parse(where).select(read_documents(corpus, options, notes))
-    nlp, documents = load_language(lang, None, documents)
+    nlp, documents, notes = open_corpus(corpus, lang, where, options)
     passages = Passages(documents, nlp, remove_repeats=settings.remove_repeats)
     with _training_progress(passages, notes) as progress:
         return finetune(passages, out, settings, lang=str(nlp.lang), progress=progress)

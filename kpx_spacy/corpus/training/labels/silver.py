@@ -10,12 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.readers.any_corpus import CorpusSource, read_documents
+from kpx_spacy.corpus.readers.any_corpus import CorpusSource
 from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
-from kpx_spacy.corpus.readers.selection import Selection
 from kpx_spacy.corpus.readers.source import ReadingOptions
-from kpx_spacy.corpus.tokenising.language import load_language
 from kpx_spacy.corpus.training.labels.silver_rules import MAX_WORDS, SilverRules
+from kpx_spacy.corpus.training.opening import open_corpus
 from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.pipeline.chunker import LABEL
 from kpx_spacy.pipeline.doc_words import DocWords
@@ -48,9 +47,7 @@ def silver_docs(
     top = -(-len(ranking) // 3) if top is None else top
     check_range("top", top, 0)
     options = ReadingOptions(text_column, skip_bad, encoding)
-    notes: list[str] = []
-    documents = Selection.parse(where).select(read_documents(corpus, options, notes))
-    nlp, documents = load_language(lang, None, documents)
+    nlp, documents, notes = open_corpus(corpus, lang, where, options)
     docs = list(_tokenised(documents, nlp, notes))
     for note in notes:
         log.info("%s", note)
