@@ -15,9 +15,9 @@ from spacy.training import Example
 
 from benchmarks.baselines import MAX_WORDS
 from benchmarks.gold_chunks import at_best_threshold, count_gold, read_gold_sentences
-from kpx_spacy.mlm.chunking.candidates import Candidates
+from kpx_spacy.chunker.candidates import Candidates
+from kpx_spacy.chunker.component import Chunker, read_candidates
 from kpx_spacy.mlm.evidence import Phraseness
-from kpx_spacy.pipeline.chunker import Chunker, read_candidates
 from kpx_spacy.pipeline.doc_words import DocWords
 
 

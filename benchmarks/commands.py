@@ -13,9 +13,9 @@ from benchmarks.pipes import FINDS_PHRASES, SENTENCES, plain_seconds
 from benchmarks.samples import first_words, read_texts
 from benchmarks.table import Row
 from kpx_spacy import rank_corpus
-from kpx_spacy.corpus.demo import write_addresses
+from kpx_spacy.cli.init import init
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.template_files import copy_template
+from kpx_spacy.readers.demo import write_addresses
 
 _KPX = "-m", "kpx_spacy"
 
@@ -44,7 +44,7 @@ def corpus_jobs() -> Iterator[Row]:
         with engine_clock() as work:
             _, seconds = timed(lambda: rank_corpus(small, folder / "call", lang="en"))
         yield _beside_plain("`rank_corpus`", small, seconds, work.seconds)
-        copy_template(folder / "project")
+        init(folder / "project")
         demo = "-m", "spacy", "project", "run", "demo", folder / "project", "--vars.corpus", small
         yield _beside_plain("`spacy project run demo`", small, _run(*demo)[1], work.seconds)
 

@@ -22,18 +22,18 @@ from nltk import collocations
 from nltk.metrics import association
 
 from benchmarks.table import Row, print_table
-from kpx_spacy.corpus.compute.database import shared_database
-from kpx_spacy.corpus.demo import addresses
+from kpx_spacy.compute.database import shared_database
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.readers import CorpusReader
-from kpx_spacy.corpus.results.finished_run import Results
-from kpx_spacy.corpus.results.tsv import copy_as_tsv
+from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.run import rank_lists
-from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.corpus.shards.lexicon import Lexicon
-from kpx_spacy.corpus.storage.store import open_store
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.corpus.tokenising.writing import write_shards
+from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.writing import write_shards
+from kpx_spacy.readers import CorpusReader
+from kpx_spacy.readers.demo import addresses
+from kpx_spacy.settings import RankSettings
+from kpx_spacy.store.output_folder import open_store
+from kpx_spacy.store.tsv import copy_as_tsv
 
 MIN_COUNT = 5
 

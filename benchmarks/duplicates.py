@@ -11,11 +11,11 @@ from pathlib import Path
 
 import spacy
 
-from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.readers import CorpusReader
-from kpx_spacy.corpus.shards.lexicon import Lexicon
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.corpus.tokenising.writing import write_shards
+from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.writing import write_shards
+from kpx_spacy.readers import CorpusReader
+from kpx_spacy.text.documents import Document
 
 BANNER = "Acme Daily News online edition"
 PLANTED = 100

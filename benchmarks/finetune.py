@@ -19,9 +19,7 @@ import transformers
 
 from benchmarks.samples import written
 from benchmarks.table import Row
-from kpx_spacy.corpus.demo import addresses
-from kpx_spacy.corpus.readers import CorpusReader
-from kpx_spacy.corpus.training.passages import Passages
+from kpx_spacy.corpus.tokens.passages import Passages
 from kpx_spacy.mlm.alignment import Aligner
 from kpx_spacy.mlm.finetune.blocks import pack
 from kpx_spacy.mlm.finetune.masking import Masker
@@ -29,6 +27,8 @@ from kpx_spacy.mlm.finetune.run import masked_batches, resolve_settings
 from kpx_spacy.mlm.finetune.settings import FinetuneSettings
 from kpx_spacy.mlm.finetune.training import Training, mean_loss
 from kpx_spacy.mlm.loading import load_masked_model, load_tokenizer
+from kpx_spacy.readers import CorpusReader
+from kpx_spacy.readers.demo import addresses
 
 STOCK_BLOCK_PIECES = 512
 

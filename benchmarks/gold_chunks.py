@@ -9,9 +9,9 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from kpx_spacy.arrays import best_without_overlap
-from kpx_spacy.corpus.training.labels.gold import read_gold
-from kpx_spacy.mlm.chunking.candidates import Candidates
+from kpx_spacy.chunker.candidates import Candidates
 from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.tagger.labels.gold import read_gold
 
 
 class ChunkScore(NamedTuple):

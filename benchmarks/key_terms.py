@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.api import rank_corpus
-from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
 from kpx_spacy.evaluation.ranked import evaluate_ranking
+from kpx_spacy.readers.phrase_lists import read_phrase_list
 
 TAGGER = "en_core_web_sm"
 

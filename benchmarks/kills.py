@@ -21,9 +21,9 @@ import torch
 
 from benchmarks.zipf_text import write_articles
 from kpx_spacy import rank_corpus
-from kpx_spacy.corpus.compute import workers
+from kpx_spacy.compute import workers
 from kpx_spacy.corpus.scoring import devices
-from kpx_spacy.corpus.tokenising import writing
+from kpx_spacy.corpus.tokens import writing
 from tests.local_ray import local_ray
 from tests.tiny_models import save_tiny_model
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from kpx_spacy import rank_corpus
-from kpx_spacy.corpus.demo import write_addresses
-from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
+from kpx_spacy.readers.demo import write_addresses
+from kpx_spacy.readers.phrase_lists import read_phrase_list
 
 _TOP = 200
 

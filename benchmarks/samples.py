@@ -18,8 +18,8 @@ _LONGEST_SENTENCE = 80
 
 def read_texts(path: str | Path | None = None) -> list[str]:
     """A corpus's texts; by default, addresses on which nothing was tuned."""
-    from kpx_spacy.corpus.demo import addresses
-    from kpx_spacy.corpus.readers import CorpusReader
+    from kpx_spacy.readers import CorpusReader
+    from kpx_spacy.readers.demo import addresses
 
     documents = CorpusReader(path) if path else addresses(1961, 1977)
     return [str(document.content) for document in documents]

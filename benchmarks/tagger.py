@@ -19,7 +19,7 @@ from benchmarks.chunker import print_row, without_spans
 from benchmarks.gold_chunks import read_gold_sentences
 from kpx_spacy.evaluation.matching import Matcher
 from kpx_spacy.pipeline.doc_words import DocWords
-from kpx_spacy.pipeline.tagging.tagger import PhraseTagger
+from kpx_spacy.tagger.component import PhraseTagger
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from kpx_spacy.arrays import concatenated_ranges
-from kpx_spacy.corpus.shards.hashing import mix
+from kpx_spacy.corpus.tokens.hashing import mix
 
 _COMMONEST = """the of and to a in that is for it was on with as be by at have are this not from
 but they we his an which or you had has were their one will all there been would more when who

@@ -9,17 +9,18 @@ from typing import Any, Literal, overload
 
 from spacy.language import Language
 
-from kpx_spacy.corpus.compute.database import shared_database
+from kpx_spacy.compute.budget import in_threads
+from kpx_spacy.compute.database import shared_database
 from kpx_spacy.corpus.intake import take_in
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.readers.any_corpus import CorpusSource
-from kpx_spacy.corpus.results.finished_run import Results
-from kpx_spacy.corpus.results.tsv import copy_as_tsv
+from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.run import check_settings, rank_lists
 from kpx_spacy.corpus.scoring.rehearsal import Estimate, RehearsingProber
-from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.corpus.storage.store import open_store
+from kpx_spacy.readers.any_corpus import CorpusSource
 from kpx_spacy.report.page import write_report
+from kpx_spacy.settings import RankSettings
+from kpx_spacy.store.output_folder import open_store
+from kpx_spacy.store.tsv import copy_as_tsv
 
 
 @overload
@@ -64,7 +65,7 @@ def rank_corpus(
 
 def _writers(results: Results) -> dict[str, Callable[[Path], None]]:
     tables = {
-        f"{name}.tsv": partial(copy_as_tsv, results.table_file(name))
+        f"{name}.tsv": partial(copy_as_tsv, results.table_file(name), mapped=in_threads)
         for name in results.run["lists"]
     }
     return {**tables, "report.html": partial(write_report, results)}

@@ -16,13 +16,13 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
-from kpx_spacy.mlm.chunking import cascade, features
-from kpx_spacy.mlm.chunking.candidates import Candidates
-from kpx_spacy.mlm.chunking.cascade import EARLIER_STAGE, INTERCEPT, Weights
+from kpx_spacy.chunker import cascade, features
+from kpx_spacy.chunker.candidates import Candidates
+from kpx_spacy.chunker.cascade import EARLIER_STAGE, INTERCEPT, Weights
+from kpx_spacy.chunker.component import read_candidates
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.probes import LogProbs
-from kpx_spacy.pipeline.chunker import read_candidates
 from kpx_spacy.pipeline.doc_words import DocWords
 from kpx_spacy.pipeline.probing import DocProber
 

@@ -5,18 +5,39 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import kpx_spacy
 
 PACKAGE = Path(kpx_spacy.__file__).parent
+BASE = ["settings", "errors", "arrays", "files", "wording", "__version__"]
+# Each may import those named, whatever they may import, and the base modules.
 LAYERS = {
-    "kpx_spacy": """errors wording arrays writing_systems files template_files measures mlm
-        keyphrases pipeline corpus evaluation report annotation thesis api cli __init__ __main__""",
-    "kpx_spacy.corpus": """__init__ settings documents demo compute storage readers tokenising
-        shards repeats stored_corpus counting scoring job lists intake run results training""",
+    **dict.fromkeys([*BASE, "text", "measures", "compute", "store"], ""),
+    "readers": "text compute store",
+    "mlm": "text measures",
+    "pipeline": "mlm",
+    "chunker": "pipeline",
+    "keyphrases": "pipeline",
+    "tagger": "pipeline readers",
+    "corpus.tokens": "pipeline readers",
+    "corpus.finetuning": "corpus.tokens",
+    "corpus.counting": "corpus.tokens",
+    "corpus.scoring": "corpus.counting",
+    "corpus.search": "corpus.counting",
+    "corpus.columns": "corpus.counting",
+    "corpus.job": "corpus.scoring corpus.columns",
+    "corpus.intake": "corpus.job",
+    "corpus.lists": "corpus.job tagger",
+    "corpus.run": "corpus.lists",
+    "corpus.results": "corpus.search",
+    "report": "corpus.results",
+    "evaluation": "pipeline readers",
+    "annotation": "chunker keyphrases tagger report",
+    "thesis": "corpus.intake corpus.lists",
+    "api": "corpus.intake corpus.run report",
+    "cli": "api thesis annotation evaluation corpus.finetuning",
+    "__main__": "cli",
 }
-LOWEST_USER = {"torch": "mlm", "transformers": "mlm", "spacy": "pipeline", "duckdb": "corpus"}
+LOWEST_USER = {"torch": "mlm", "transformers": "mlm", "spacy": "pipeline", "duckdb": "compute"}
 
 
 def imported_modules(path):
@@ -27,32 +48,40 @@ def imported_modules(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def upward_imports(package, module, imports):
-    order = LAYERS[package].split()
-    for name in imports:
-        if package == "kpx_spacy" and name.split(".")[0] in LOWEST_USER:
-            name = f"{package}.{LOWEST_USER[name.split('.')[0]]}"
-        if name.startswith(f"{package}.") and name != "kpx_spacy.__version__":
-            needed = name.removeprefix(f"{package}.").split(".")[0]
-            if order.index(needed) > order.index(module):
-                yield name
+def layer_of(module):
+    package, *parts = module.split(".")
+    if package != "kpx_spacy":
+        return LOWEST_USER.get(package)
+    return ".".join(parts[:2]) if parts[0] == "corpus" else parts[0]
 
 
-@pytest.mark.parametrize("package", LAYERS)
-def test_a_layer_imports_nothing_above_it(package):
-    folder = PACKAGE.parent / package.replace(".", "/")
+def reach(layer):
+    return {layer, *BASE}.union(*map(reach, LAYERS[layer].split()))
+
+
+def forbidden_imports(layer, imports):
+    allowed = reach(layer) | {None}
+    # These build or annotate Docs, and need nothing else of spaCy.
+    if layer in ("text", "readers"):
+        imports = [name for name in imports if not name.startswith("spacy.")]
+    return [name for name in imports if layer_of(name) not in allowed]
+
+
+def test_a_layer_imports_nothing_above_or_beside_it():
     faults = {
-        (str(path), name)
-        for path in folder.rglob("*.py")
-        for module in [path.relative_to(folder).parts[0].removesuffix(".py")]
-        for name in upward_imports(package, module, imported_modules(path))
+        (module, name)
+        for path in PACKAGE.rglob("*.py")
+        for module in [".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)]
+        if layer_of(module) not in ("__init__", "corpus.__init__")
+        for name in forbidden_imports(layer_of(module), imported_modules(path))
     }
     assert not faults
 
 
-def test_an_upward_import_is_noticed():
-    imports = ["spacy.tokens", "kpx_spacy.corpus.job", "kpx_spacy.measures", "torch", "numpy"]
-    assert len(list(upward_imports("kpx_spacy", "mlm", imports))) == 2
+def test_a_forbidden_import_is_noticed():
+    forbidden = ["spacy.tokens", "kpx_spacy.corpus.job", "kpx_spacy.readers.html"]
+    allowed = ["kpx_spacy.measures", "kpx_spacy.errors", "torch", "numpy"]
+    assert forbidden_imports("mlm", forbidden + allowed) == forbidden
 
 
 def test_every_public_name_loads():

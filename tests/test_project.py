@@ -19,9 +19,9 @@ from weasel.cli.run import project_run
 
 from kpx_spacy import KpxError, Results
 from kpx_spacy.cli import app
-from kpx_spacy.corpus.results.tsv import read_tsv
-from kpx_spacy.pipeline.tagging.head_layer import read_head
-from kpx_spacy.template_files import copy_template
+from kpx_spacy.cli.init import init
+from kpx_spacy.store.tsv import read_tsv
+from kpx_spacy.tagger.head_layer import read_head
 from tests.corpus.texts import varied
 from tests.tagger.examples import labelled, toy_texts
 
@@ -69,8 +69,8 @@ def test_the_wheel_holds_all_that_the_demo_needs(tmp_path, corpus, tiny_model):
         "-m", "spacy", "project", "run", "demo", ".", *variables, cwd=tmp_path / "project"
     )
 
-    assert (site / "kpx_spacy/pipeline/tagging/heads/en.safetensors").exists()
-    assert (site / "kpx_spacy/pipeline/tagging/heads/LICENSE.txt").exists()
+    assert (site / "kpx_spacy/tagger/weights/en.safetensors").exists()
+    assert (site / "kpx_spacy/tagger/weights/LICENSE.txt").exists()
     assert "tuned path" in screen and "minimum count 1" in screen
     assert "red tape" in read_tsv(tmp_path / "project/results/phrases.tsv")["phrase"].tolist()
     assert (tmp_path / "project/results/report.html").exists()
@@ -94,7 +94,7 @@ def run_workflow(tmp_path, corpus, tiny_model, monkeypatch):
 
     def run(workflow, **more):
         if not (tmp_path / "project.yml").exists():
-            copy_template(tmp_path)
+            init(tmp_path)
         variables = {
             "corpus": str(corpus),
             "model": tiny_model(),
@@ -195,7 +195,7 @@ def test_the_workflow_english_head_writes_what_ships(run_workflow, toy_labels, t
         read_head(path.read_bytes())[0]
         for path in (
             tmp_path / "training/english/model-last/phrase_tagger/head.safetensors",
-            CHECKOUT / "kpx_spacy/pipeline/tagging/heads/en.safetensors",
+            CHECKOUT / "kpx_spacy/tagger/weights/en.safetensors",
         )
     )
     assert rebuilt.plan == shipped.plan
@@ -211,5 +211,5 @@ def test_the_shipped_head_is_what_its_config_describes():
 def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "project.yml").write_text("mine")
     with pytest.raises(KpxError, match="holds something else"):
-        copy_template(tmp_path)
+        init(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["project.yml"]

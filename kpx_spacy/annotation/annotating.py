@@ -7,9 +7,9 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from kpx_spacy.corpus.documents import Document
 from kpx_spacy.errors import KpxError
 from kpx_spacy.pipeline.extensions import Keyphrase
+from kpx_spacy.text.documents import Document
 
 log = logging.getLogger(__name__)
 

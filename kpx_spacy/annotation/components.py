@@ -6,11 +6,11 @@ from typing import Any, Literal
 from spacy.language import Language
 
 from kpx_spacy.errors import check_probability, check_range
+from kpx_spacy.keyphrases.component import KeyphraseRanker
 from kpx_spacy.keyphrases.registry import find_method
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.pipeline.keyphrase_ranker import KeyphraseRanker
-from kpx_spacy.pipeline.tagging.shipped import has_shipped_head
-from kpx_spacy.pipeline.tagging.tagger import PhraseTagger
+from kpx_spacy.tagger.component import PhraseTagger
+from kpx_spacy.tagger.shipped import has_shipped_head
 
 _LONGEST_CHUNK = 8
 

@@ -9,9 +9,9 @@ from typing import Any
 from kpx_spacy.annotation.annotating import annotate_documents
 from kpx_spacy.annotation.components import add_components
 from kpx_spacy.annotation.output import Output
-from kpx_spacy.corpus.readers.reader import STANDARD_INPUT, CorpusReader
-from kpx_spacy.corpus.tokenising.language import load_language
 from kpx_spacy.errors import KpxError
+from kpx_spacy.pipeline.language import load_language
+from kpx_spacy.readers.reader import STANDARD_INPUT, CorpusReader
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ def export(
     top: Annotated[int | None, typer.Option(help="Rows of each list. Else all.")] = None,
 ) -> None:
     """Save the lists as an Excel workbook, or as patterns for spaCy's span_ruler."""
-    from kpx_spacy.corpus.results.finished_run import Results
+    from kpx_spacy.corpus.results import Results
     from kpx_spacy.report import exports
 
     names = [name.strip() for name in lists.split(",")] if lists else None

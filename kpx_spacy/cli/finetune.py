@@ -33,7 +33,7 @@ def finetune(
     seed: Annotated[int | None, option("Decides the split, order and masks.", TRAINING)] = None,
 ) -> None:
     """Train a foreground model on a corpus. The same command resumes a run that was killed."""
-    from kpx_spacy.corpus.training.finetuning import finetune_corpus
+    from kpx_spacy.corpus.finetuning import finetune_corpus
     from kpx_spacy.mlm.finetune.settings import FinetuneSettings
 
     settings = FinetuneSettings.load(

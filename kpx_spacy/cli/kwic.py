@@ -33,12 +33,11 @@ def kwic(
     width: Annotated[int, typer.Option(help="Characters of context on each side.")] = 60,
 ) -> None:
     """Print a phrase's concordance lines: document, left context, match and right context."""
-    from kpx_spacy.corpus.results.concordance import concordance
-    from kpx_spacy.corpus.results.finished_run import Results
+    from kpx_spacy.corpus.results import Results
+    from kpx_spacy.corpus.search.concordance import concordance
     from kpx_spacy.report.kwic_lines import print_lines
 
-    lines = concordance(
-        Results(folder), phrase, by=by, gap=gap, list_name=list_name, rank=rank, width=width
-    )
-    if not print_lines(lines):
+    results = Results(folder)
+    find = results.finder(phrase, by=by, gap=gap, list_name=list_name, rank=rank)
+    if not print_lines(concordance(results.corpus, find, width)):
         print(f"{phrase!r} does not occur in the corpus.", file=sys.stderr)

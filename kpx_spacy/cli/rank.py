@@ -7,7 +7,7 @@ import typer
 
 from kpx_spacy.cli import options
 from kpx_spacy.cli.options import MODEL, READING, option
-from kpx_spacy.corpus.settings import LISTS, RankSettings
+from kpx_spacy.settings import LISTS, RankSettings
 
 COUNTING, FILTERS, MEASURES, RESOURCES = "Counting", "Filters", "Measures", "Resources"
 _DEFAULT = RankSettings()

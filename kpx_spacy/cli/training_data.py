@@ -30,8 +30,8 @@ def convert(
     encoding: options.Encoding = None,
 ) -> None:
     """Turn labelled phrases into training data for `spacy train`."""
-    from kpx_spacy.corpus.training.labels.gold import read_gold
-    from kpx_spacy.corpus.training.labels.output import TrainingFiles
+    from kpx_spacy.tagger.labels.gold import read_gold
+    from kpx_spacy.tagger.labels.output import TrainingFiles
 
     files = TrainingFiles(out, held_out, share)
     gold = read_gold(
@@ -61,8 +61,8 @@ def silver(
     where: options.Where = None,
 ) -> None:
     """Make training data for `spacy train` from a corpus that has no labels."""
-    from kpx_spacy.corpus.training.labels.output import TrainingFiles
-    from kpx_spacy.corpus.training.labels.silver import silver_docs
+    from kpx_spacy.tagger.labels.output import TrainingFiles
+    from kpx_spacy.tagger.labels.silver import silver_docs
 
     files = TrainingFiles(out, held_out, share)
     docs = silver_docs(

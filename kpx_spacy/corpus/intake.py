@@ -8,27 +8,27 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from kpx_spacy.corpus.compute.cluster import connect
-from kpx_spacy.corpus.compute.workers import on_cores_within
+from kpx_spacy.compute.cluster import connect
+from kpx_spacy.compute.workers import on_cores_within
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.readers.any_corpus import CorpusSource, read_documents
-from kpx_spacy.corpus.readers.files import check_paths
-from kpx_spacy.corpus.readers.frequency_lists import (
+from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.spool import Spool
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.writing import write_shards
+from kpx_spacy.errors import KpxError
+from kpx_spacy.pipeline.language import load_language
+from kpx_spacy.readers.any_corpus import CorpusSource, read_documents
+from kpx_spacy.readers.files import check_paths
+from kpx_spacy.readers.frequency_lists import (
     FrequencyList,
     is_frequency_list,
     read_frequency_list,
 )
-from kpx_spacy.corpus.readers.reader import STANDARD_INPUT
-from kpx_spacy.corpus.readers.selection import Selection
-from kpx_spacy.corpus.readers.source import ReadingOptions
-from kpx_spacy.corpus.settings import PROCESS_BYTES, RankSettings
-from kpx_spacy.corpus.shards.lexicon import Lexicon
-from kpx_spacy.corpus.storage.store import Store
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.corpus.tokenising.language import load_language
-from kpx_spacy.corpus.tokenising.spool import Spool
-from kpx_spacy.corpus.tokenising.writing import write_shards
-from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.reader import STANDARD_INPUT
+from kpx_spacy.readers.selection import Selection
+from kpx_spacy.readers.source import ReadingOptions
+from kpx_spacy.settings import PROCESS_BYTES, RankSettings
+from kpx_spacy.store.output_folder import Store
 
 log = logging.getLogger(__name__)
 

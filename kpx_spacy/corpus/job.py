@@ -7,20 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.compute.cluster import Cluster
-from kpx_spacy.corpus.counting.tallies import DocumentCounts
+from kpx_spacy.compute.cluster import Cluster
+from kpx_spacy.corpus.columns.dispersion import Parts
 from kpx_spacy.corpus.counting.types import Types
-from kpx_spacy.corpus.readers.frequency_lists import FrequencyList
 from kpx_spacy.corpus.scoring.probing import CorpusProber
-from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.corpus.storage.store import Store
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError
-from kpx_spacy.measures.dispersion import Dispersion
 from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.readers.frequency_lists import FrequencyList
+from kpx_spacy.settings import RankSettings
+from kpx_spacy.store.output_folder import Store
 
 if TYPE_CHECKING:
     from kpx_spacy.corpus.scoring.devices import Devices
@@ -87,23 +85,5 @@ class Job:
         )
 
     @cached_property
-    def document_parts(self) -> np.ndarray:
-        """For each document, the part of the corpus that dispersion counts it in."""
-        corpus, name = self.corpus, self.settings.dispersion_by
-        if name is None:
-            return np.arange(len(corpus.document_words))
-        parts, values = corpus.field_codes(name)
-        if not any(values):
-            raise KpxError(
-                f"No document has the field {name!r} for --dispersion-by. "
-                f"The fields are: {', '.join(corpus.field_names()) or 'none'}."
-            )
-        return parts
-
-    @cached_property
-    def part_sizes(self) -> np.ndarray:
-        return np.bincount(self.document_parts, self.corpus.document_words)
-
-    def dispersion(self, counts: DocumentCounts) -> Dispersion:
-        parts = self.document_parts[counts.document]
-        return Dispersion(counts.item, parts, counts.n, self.part_sizes, n_items=len(counts.ids))
+    def parts(self) -> Parts:
+        return Parts(self.corpus, self.settings.dispersion_by)

@@ -11,17 +11,17 @@ import pandas as pd
 from kpx_spacy import __version__
 from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
 from kpx_spacy.corpus.lists.filters import stop_list_entries
-from kpx_spacy.corpus.lists.keyphrases import (
+from kpx_spacy.corpus.lists.patterns import rank_patterns
+from kpx_spacy.corpus.lists.phrases import check_phrase_settings, rank_phrases
+from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
+from kpx_spacy.corpus.lists.terms import (
     check_keyphrase_inputs,
     check_keyphrase_settings,
     rank_keyphrases,
 )
-from kpx_spacy.corpus.lists.patterns import rank_patterns
-from kpx_spacy.corpus.lists.phrases import check_phrase_settings, rank_phrases
-from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
-from kpx_spacy.corpus.repeats import describe_repeats
-from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.repeats import describe_repeats
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.settings import RankSettings
 from kpx_spacy.wording import counted
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
     _check_named_model(job)
     check_keyphrase_inputs(job)
     folder, corpus = job.store.new_run_folder(), job.corpus
-    n_parts = len(job.part_sizes)
+    n_parts = len(job.parts.sizes)
     size = counted(corpus.n_words, "word"), counted(len(corpus.document_words), "document")
     log.info("Corpus: %s in %s.", *size)
     if corpus.duplicates.summary["words"]:

@@ -5,9 +5,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
-from kpx_spacy.corpus.results.tsv import read_tsv
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.evaluation.document_files import (
     holds_documents,
@@ -18,6 +15,9 @@ from kpx_spacy.evaluation.document_files import (
 from kpx_spacy.evaluation.documents import DocumentScores, evaluate_documents
 from kpx_spacy.evaluation.matching import MATCHES
 from kpx_spacy.evaluation.ranked import RankingScores, evaluate_ranking
+from kpx_spacy.readers.phrase_lists import read_phrase_list
+from kpx_spacy.store.tsv import read_tsv
+from kpx_spacy.text.documents import Document
 
 _MIN_CHARACTERS_TO_DETECT = 200
 
@@ -64,7 +64,7 @@ def _read_ranking(path: Path | str) -> list[str]:
 
 
 def _detect_language(phrases: Iterable[str]) -> str:
-    from kpx_spacy.corpus.tokenising.language import load_language
+    from kpx_spacy.pipeline.language import load_language
 
     text = "\n".join(phrases)
     if len(text) < _MIN_CHARACTERS_TO_DETECT:

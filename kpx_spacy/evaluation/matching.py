@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kpx_spacy.errors import KpxError, check_choice
-from kpx_spacy.keyphrases.variants import SNOWBALL_LANGUAGES
-from kpx_spacy.writing_systems import lowered
+from kpx_spacy.text.spelling import lowered
+from kpx_spacy.text.variants import SNOWBALL_LANGUAGES
 
 MATCHES = ("exact", "stemmed", "partial")
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from kpx_spacy.arrays import concatenated_ranges
 from kpx_spacy.keyphrases.text import Text
-from kpx_spacy.keyphrases.variants import common_form, phrase_key
 from kpx_spacy.keyphrases.word_classes import MODIFIER, NOUN
-from kpx_spacy.writing_systems import LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.text.spelling import LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.text.variants import common_form, phrase_key
 
 # Over the letters of `word_classes`. The bounds keep the search linear.
 _ENGLISH = re.compile("[AN]{0,20}N")

@@ -16,7 +16,7 @@ from kpx_spacy.keyphrases.word_classes import MODIFIER, NOUN, OTHER, corrected
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.states import piece_states, word_means
-from kpx_spacy.writing_systems import LANGUAGES_WITHOUT_SPACES, has_letter
+from kpx_spacy.text.spelling import LANGUAGES_WITHOUT_SPACES, has_letter
 
 # Word classes are clearest this far up; later layers turn to meaning.
 _DEPTH = 1 / 3

@@ -12,9 +12,9 @@ from kpx_spacy.keyphrases.diversity import choose_diverse
 from kpx_spacy.keyphrases.encoder import Encoder
 from kpx_spacy.keyphrases.registry import find_method
 from kpx_spacy.keyphrases.text import Text
-from kpx_spacy.keyphrases.variants import phrase_key
 from kpx_spacy.keyphrases.word_classes import classes_from_tags, is_acronym
 from kpx_spacy.mlm.engine import Engine
+from kpx_spacy.text.variants import phrase_key
 
 Ranked = list[tuple[str, float, list[tuple[int, int]]]]
 """Best first: a phrase, its score, and the character offsets of each occurrence."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.general_language import general_probabilities
-from kpx_spacy.keyphrases.variants import common_form, parts_of
-from kpx_spacy.writing_systems import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.text.general_language import general_probabilities
+from kpx_spacy.text.spelling import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.text.variants import common_form, parts_of
 
 _INFORMATION = 1.2
 _ONE_WORD = -1.1

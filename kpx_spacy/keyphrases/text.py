@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from kpx_spacy.keyphrases.variants import JOINERS
 from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.text.variants import JOINERS
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import re
 
 from kpx_spacy.keyphrases.text import Text
-from kpx_spacy.keyphrases.variants import parts_of
-from kpx_spacy.writing_systems import (
+from kpx_spacy.text.spelling import (
     LANGUAGES_THAT_CAPITALISE_NOUNS,
     has_letter,
     lowered,
 )
+from kpx_spacy.text.variants import parts_of
 
 NOUN, MODIFIER, LINK, OTHER = "N", "A", "L", "."
 

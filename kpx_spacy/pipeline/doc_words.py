@@ -9,6 +9,8 @@ from kpx_spacy.arrays import running_total
 from kpx_spacy.pipeline.extensions import store_values
 from kpx_spacy.pipeline.sentences import Words, read_words
 
+LABEL = "CHUNK"
+
 SpanStarts = dict[int, np.ndarray]
 """For each length, the first words of some spans."""
 

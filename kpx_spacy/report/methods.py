@@ -4,7 +4,7 @@ import re
 from pathlib import PureWindowsPath
 from typing import Any
 
-from kpx_spacy.corpus.repeats import describe_repeats
+from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.report.glossary import TITLES
 from kpx_spacy.wording import counted, listed
 

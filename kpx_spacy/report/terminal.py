@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from kpx_spacy.corpus.results.finished_run import Results
+from kpx_spacy.corpus.results import Results
 from kpx_spacy.report.controls import without_controls
 from kpx_spacy.report.glossary import TITLES
 

@@ -5,15 +5,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from kpx_spacy.corpus.columns.reference import count_reference
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.lists.keyphrases.model_measures import ModelScores
-from kpx_spacy.corpus.lists.keyphrases.ngram_method import NgramMethod
-from kpx_spacy.corpus.lists.keyphrases.reference import count_reference
+from kpx_spacy.corpus.lists.terms.model_measures import ModelScores
+from kpx_spacy.corpus.lists.terms.ngram_method import NgramMethod
 from kpx_spacy.corpus.scoring.contexts import ALL
 from kpx_spacy.corpus.scoring.ngram_evidence import NgramEvidence
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.measures.association import pmi
 from kpx_spacy.measures.keyness import log_likelihood
 from kpx_spacy.mlm.evidence import Phraseness

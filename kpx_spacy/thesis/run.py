@@ -7,15 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from kpx_spacy.corpus.compute.database import shared_database
+from kpx_spacy.compute.database import shared_database
 from kpx_spacy.corpus.intake import take_in
-from kpx_spacy.corpus.lists.keyphrases.model_measures import model_pair
-from kpx_spacy.corpus.readers.any_corpus import CorpusSource
-from kpx_spacy.corpus.results.tsv import write_tsv
-from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.corpus.storage.store import open_store
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.lists.terms.model_measures import model_pair
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_range
+from kpx_spacy.readers.any_corpus import CorpusSource
+from kpx_spacy.settings import RankSettings
+from kpx_spacy.store.output_folder import open_store
+from kpx_spacy.store.tsv import write_tsv
 from kpx_spacy.thesis.experiment import Experiment
 from kpx_spacy.thesis.sample import draw_samples
 from kpx_spacy.thesis.tables import LEGEND, LEGEND_NUMBER, TABLES

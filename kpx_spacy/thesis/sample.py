@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError
 from kpx_spacy.wording import counted
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from kpx_spacy import rank_corpus
-from kpx_spacy.corpus.results.tsv import read_tsv
-from kpx_spacy.corpus.settings import LISTS
-from tests.corpus.saved_formats import BINARY_WRITERS, text_formats
+from kpx_spacy.settings import LISTS
+from kpx_spacy.store.tsv import read_tsv
 from tests.corpus.texts import FILLER, varied
+from tests.readers.saved_formats import BINARY_WRITERS, text_formats
 
 SENTENCES = varied("red tape", "café crème", times=4) + [
     f"{before} between {first}s and {second}ing, {after}."

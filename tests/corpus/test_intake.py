@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from kpx_spacy import Document, KpxError
-from kpx_spacy.corpus.tokenising.language import load_language
+from kpx_spacy.pipeline.language import load_language
 
 GERMAN = (
     "Die Regierung hat am Montag ein neues Gesetz beschlossen, das vielen ein Dorn im Auge ist. "

@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from kpx_spacy import KpxError, Results, rank_corpus
 from kpx_spacy.corpus.scoring import devices, probing
 from kpx_spacy.corpus.scoring.tasks import ScoringTask
-from kpx_spacy.corpus.tokenising import writing
+from kpx_spacy.corpus.tokens import writing
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.evidence import end_words_layout, layout_probes
@@ -38,7 +38,7 @@ KILLED_IN_A_WRITE = f"""
 import itertools, json, os, sys
 from kpx_spacy import rank_corpus
 from kpx_spacy.corpus.scoring import devices
-from kpx_spacy.corpus.tokenising import writing
+from kpx_spacy.corpus.tokens import writing
 writing.SHARD_CHARACTERS, devices._TASK_PIECES["cpu"] = {SHARD_CHARACTERS}, {TASK_PIECES}
 writes = itertools.count()
 os.fsync = lambda _: next(writes) == 14 and os.kill(os.getpid(), 9)

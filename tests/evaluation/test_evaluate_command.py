@@ -6,8 +6,8 @@ import typer
 from typer.testing import CliRunner
 
 from kpx_spacy.cli.evaluate import evaluate
-from kpx_spacy.corpus.results.tsv import write_tsv
 from kpx_spacy.errors import KpxError
+from kpx_spacy.store.tsv import write_tsv
 
 GERMAN = ["erneuerbare Energien", "Windkraftanlagen", "öffentliche Ausschreibungen", "Häusern"]
 

@@ -7,8 +7,8 @@ import torch
 import transformers
 from spacy.tokens import Doc
 
+from kpx_spacy.keyphrases.component import read_text
 from kpx_spacy.keyphrases.ranking import Ranker
-from kpx_spacy.pipeline.keyphrase_ranker import read_text
 from kpx_spacy.pipeline.sentences import read_words
 from tests.tiny_models import save_with_noise, train_tokenizer
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpx_spacy.keyphrases.encoder import cut_into_passages
-from kpx_spacy.keyphrases.variants import phrase_key
+from kpx_spacy.text.variants import phrase_key
 from tests.keyphrases.documents import candidates
 
 

@@ -8,11 +8,11 @@ from confection import Config
 from typer.testing import CliRunner
 
 from kpx_spacy.cli import app
-from kpx_spacy.corpus.documents import Document
-from kpx_spacy.corpus.training.finetuning import finetune_corpus
-from kpx_spacy.corpus.training.passages import Passages
+from kpx_spacy.corpus.finetuning import finetune_corpus
+from kpx_spacy.corpus.tokens.passages import Passages
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.finetune.settings import FinetuneSettings
+from kpx_spacy.text.documents import Document
 from tests.tiny_models import TRAINING_TEXT
 
 CONFIGS = Path(__file__).parents[2] / "configs"

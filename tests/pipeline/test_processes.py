@@ -66,9 +66,9 @@ def test_the_entry_point_imports_nothing_heavy(report):
         f"kpx_spacy.{name}"
         for name in (
             *("arrays", "errors", "mlm", "mlm.defaults"),
-            *("pipeline", "pipeline.extensions", "pipeline.factories"),
-            *("pipeline.keyphrase_factory", "pipeline.tagger_factory"),
-            *("pipeline.tagging", "pipeline.tagging.architectures"),
+            *("pipeline", "pipeline.extensions", "pipeline.factory"),
+            *("chunker", "chunker.factory", "keyphrases", "keyphrases.factory"),
+            *("tagger", "tagger.factory", "tagger.architectures"),
         )
     }
     assert not {"duckdb", "wordfreq"} & set(report["imported"])

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import spacy
 from spacy.tokens import DocBin
@@ -21,6 +22,10 @@ def values(tmp_path, monkeypatch):
     return json.loads(Path("values.json").read_bytes())
 
 
+def by_place(rows):
+    return {str(row[:-1]): row[-1] for row in rows}
+
+
 def test_a_store_opens_with_its_tables_and_lines(values):
     assert store_values("results") == values["store"]
     assert all(len(values["store"][name]["data"]) for name in ("phrases", "keyphrases", "patterns"))
@@ -31,10 +36,8 @@ def test_a_store_opens_with_its_tables_and_lines(values):
 def test_its_folder_takes_a_new_run_which_reuses_the_scores(values, monkeypatch):
     monkeypatch.delattr(Engine, "log_probs")
     results = rank_corpus(CORPUS, "results", lists="phrases,keyphrases,patterns", **SETTINGS)
-    stored = values["store"]["patterns"]
-    scores = {row[1]: row[stored["columns"].index("first_cond")] for row in stored["data"]}
-    new = results.patterns.set_index("phrase")["first_cond"]
-    assert new["between _ and _"] == pytest.approx(scores["between _ and _"])
+    stored = pd.DataFrame(**values["store"]["patterns"])
+    pd.testing.assert_frame_equal(results.patterns[stored.columns], stored, check_dtype=False)
     assert len(results.kwic("red tape")) == 6
     assert not list(Path("results").glob("*-edited-*"))
 
@@ -54,5 +57,4 @@ def test_a_pipeline_gives_the_same_values(values):
         for name, rows in doc_values(doc).items():
             assert rows
             if name != "pieces":
-                found, wanted = ({str(r[:-1]): r[-1] for r in own} for own in (rows, expected[name]))
-                assert found == pytest.approx(wanted, abs=1e-4), name
+                assert by_place(rows) == pytest.approx(by_place(expected[name]), abs=1e-4), name

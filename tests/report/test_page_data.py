@@ -63,7 +63,7 @@ def test_only_absolute_paths_lose_their_folders(message, shown):
 
 
 def test_lines_are_sampled_evenly_across_shards_and_all_are_counted(tmp_path, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.tokenising.writing.SHARD_CHARACTERS", 6000)
+    monkeypatch.setattr("kpx_spacy.corpus.tokens.writing.SHARD_CHARACTERS", 6000)
     monkeypatch.setattr("kpx_spacy.report.page.lines._MOST_LINES_OF_A_ROW", 10)
     results = rank_corpus(varied("red tape", times=100), tmp_path, min_count=50, **COUNTS)
     assert len(results.corpus.files) > 1
@@ -100,7 +100,7 @@ def test_the_formula_that_is_shown_gives_the_score(results, name):
 
 
 def test_a_shard_that_is_dropped_whole_and_rows_from_the_background(tmp_path, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.tokenising.writing.SHARD_CHARACTERS", 300)
+    monkeypatch.setattr("kpx_spacy.corpus.tokens.writing.SHARD_CHARACTERS", 300)
     text, background = (" ".join(varied(phrase, times=9)) for phrase in ("red tape", "cold feet"))
     settings = COUNTS | {"lists": ["keyphrases"], "keyness": "llr", "repeats": "drop"}
     results = rank_corpus([text, text, ""], tmp_path, background=[background], **settings)

@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.mlm.tagging import rows
+from kpx_spacy.tagger import rows
 from tests.pipeline.results import TEXTS, assert_same, results
 from tests.tagger.examples import ATTENTION, BIO, CNN, SPAN, small, trained
 from tests.tiny_models import save_tiny_model

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from kpx_spacy.mlm.engine import shared_engine
-from kpx_spacy.mlm.tagging import crf
-from kpx_spacy.mlm.tagging.attention_head import AttentionHead
-from kpx_spacy.mlm.tagging.context import BiLstm, drop
-from kpx_spacy.mlm.tagging.features import AttentionBand, FrozenFeatures, States
-from kpx_spacy.mlm.tagging.head import NO_PHRASE, Lesson
-from kpx_spacy.mlm.tagging.rows import MAX_ROW_WORDS, Text, plan_rows
-from kpx_spacy.mlm.tagging.span_head import SpanHead
+from kpx_spacy.tagger.features import AttentionBand, FrozenFeatures, States
+from kpx_spacy.tagger.heads import crf
+from kpx_spacy.tagger.heads.attention_head import AttentionHead
+from kpx_spacy.tagger.heads.context import BiLstm, drop
+from kpx_spacy.tagger.heads.head import NO_PHRASE, Lesson
+from kpx_spacy.tagger.heads.span_head import SpanHead
+from kpx_spacy.tagger.rows import MAX_ROW_WORDS, Text, plan_rows
 
 
 def text_of(*documents):

@@ -4,9 +4,9 @@ from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
 from kpx_spacy.cli import app
-from kpx_spacy.corpus.training.labels import silver
-from kpx_spacy.corpus.training.labels.silver import silver_docs
 from kpx_spacy.errors import KpxError
+from kpx_spacy.tagger.labels import silver
+from kpx_spacy.tagger.labels.silver import silver_docs
 
 # Enough other words for "great" to be no close partner of any one.
 FILLER = [f"It was great {a}{b} to them." for a in "bcdfg" for b in ("ax", "ix", "ox", "ux")]

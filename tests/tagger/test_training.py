@@ -8,8 +8,8 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.pipeline.tagging.augmenting import with_untidy_copy
-from kpx_spacy.pipeline.tagging.scoring import score_keyphrases
+from kpx_spacy.tagger.augmenting import with_untidy_copy
+from kpx_spacy.tagger.scoring import score_keyphrases
 from tests.pipeline.results import assert_same
 from tests.tagger.examples import (
     ATTENTION,

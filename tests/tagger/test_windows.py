@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from kpx_spacy.mlm.loading import load_tokenizer
-from kpx_spacy.pipeline.tagging.windows import fitting_windows
+from kpx_spacy.tagger.windows import fitting_windows
 
 VOCAB = spacy.blank("en").vocab
 

@@ -8,11 +8,11 @@ from typer.testing import CliRunner
 
 from kpx_spacy import KpxError
 from kpx_spacy.cli import app
-from kpx_spacy.corpus.results.tsv import read_tsv
 from kpx_spacy.mlm.engine import shared_engine
+from kpx_spacy.store.tsv import read_tsv
 from kpx_spacy.thesis import thesis_tables
 from tests import oracle
-from tests.corpus.keyphrases.naive import finder
+from tests.corpus.lists.terms.naive import finder
 
 REPEATED = "You need to blow off some steam."
 KEPT = [f"{REPEATED} {REPEATED} We blow off some time.", f"{REPEATED} " * 3 + "You Xqzv need."]
@@ -98,7 +98,7 @@ def test_no_window_is_scored_twice(tables, models, out):
 
 
 def test_the_command_samples_across_shards_without_a_background(models, tmp_path, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.tokenising.writing.SHARD_CHARACTERS", 1)
+    monkeypatch.setattr("kpx_spacy.corpus.tokens.writing.SHARD_CHARACTERS", 1)
     corpus = tmp_path / "corpus.jsonl"
     texts = [f"You need {word}." for word in ("steam", "time", "rain")]
     corpus.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))

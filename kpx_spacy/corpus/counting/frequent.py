@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kpx_spacy.corpus.compute.budget import current_budget
-from kpx_spacy.corpus.compute.sorting import Columns, Groups, grouped, joined
-from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.compute.budget import current_budget
+from kpx_spacy.compute.sorting import Columns, Groups, grouped, joined
+from kpx_spacy.corpus.tokens.shard import Shard
 
 # Its row in the table of types, and what a ranking holds about it at the worst moment.
 _BYTES_PER_TYPE = 80

@@ -4,9 +4,9 @@ import numpy as np
 
 from kpx_spacy.arrays import any_between
 from kpx_spacy.corpus.counting.types import Occurrences
-from kpx_spacy.corpus.shards.function_words import is_determiner, is_function_word
-from kpx_spacy.corpus.shards.memo import remembered
-from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.corpus.tokens.function_words import is_determiner, is_function_word
+from kpx_spacy.corpus.tokens.memo import remembered
+from kpx_spacy.corpus.tokens.shard import Shard
 
 _NOT_NAMES = {"", "CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
 _CONTRACTIONS = {"am", "ans", "beim", "im", "ins", "vom", "zum", "zur"}

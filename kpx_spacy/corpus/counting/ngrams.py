@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import find_sorted, running_total
-from kpx_spacy.corpus.compute.budget import Result
-from kpx_spacy.corpus.compute.sorting import Columns, Groups, by_key, joined
+from kpx_spacy.compute.budget import Result
+from kpx_spacy.compute.sorting import Columns, Groups, by_key, joined
 from kpx_spacy.corpus.counting.frequent import count_keys, frequent_keys
 from kpx_spacy.corpus.counting.tallies import DocumentCounts, commonest, count_by_document
 from kpx_spacy.corpus.counting.types import Occurrences, Types, document
-from kpx_spacy.corpus.shards.hashing import mix
-from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
-from kpx_spacy.writing_systems import lowered
+from kpx_spacy.corpus.tokens.hashing import mix
+from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.text.spelling import lowered
 
 _MAX_FORMS = 8
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kpx_spacy.corpus.compute.sorting import Columns, Groups, sort_order, taken
+from kpx_spacy.compute.sorting import Columns, Groups, sort_order, taken
 
 
 def pack_places(shard_number: int, start: np.ndarray, end: np.ndarray) -> np.ndarray:

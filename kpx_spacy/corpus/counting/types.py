@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kpx_spacy.corpus.compute.budget import Result, in_threads
-from kpx_spacy.corpus.compute.sorting import Columns, Groups, grouped, joined, sort_order
+from kpx_spacy.compute.budget import Result, in_threads
+from kpx_spacy.compute.sorting import Columns, Groups, grouped, joined, sort_order
 from kpx_spacy.corpus.counting.tallies import commonest, count_values, pack_places, unpack_places
-from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 
 _STORED = ("type", "start", "end")
 

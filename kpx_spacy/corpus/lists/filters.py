@@ -12,9 +12,9 @@ from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.job import Job, NothingPasses
-from kpx_spacy.corpus.readers.phrase_lists import read_phrase_list
-from kpx_spacy.corpus.settings import RankSettings
-from kpx_spacy.writing_systems import folded
+from kpx_spacy.readers.phrase_lists import read_phrase_list
+from kpx_spacy.settings import RankSettings
+from kpx_spacy.text.spelling import folded
 
 # (words in distinct sentences, the highest default minimum count from that size up)
 _MIN_COUNT_CAPS = ((20_000, 5), (8_000, 3), (1_500, 2), (0, 1))

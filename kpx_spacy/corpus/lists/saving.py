@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kpx_spacy.corpus.compute.budget import in_threads, release_unused_memory
-from kpx_spacy.corpus.compute.database import connect
+from kpx_spacy.compute.budget import in_threads, release_unused_memory
+from kpx_spacy.compute.database import connect
 from kpx_spacy.corpus.counting.types import Types
-from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.corpus.tokens.shard import Shard
 
 LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
 _ROWS_AT_ONCE = 50_000

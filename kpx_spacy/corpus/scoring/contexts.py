@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from kpx_spacy.corpus.compute.database import Columns, query
+from kpx_spacy.compute.database import Columns, query
 from kpx_spacy.corpus.counting.types import Occurrences, Types
 from kpx_spacy.corpus.scoring.probing import CorpusProber, Requests
-from kpx_spacy.corpus.shards.hashing import mix
-from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.corpus.tokens.hashing import mix
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.measures.phraseness import mean_probability
 from kpx_spacy.mlm.evidence import Layout
 

@@ -6,15 +6,15 @@ from functools import cache, partial
 
 import torch
 
-from kpx_spacy.corpus.compute.budget import in_threads
-from kpx_spacy.corpus.compute.cluster import Cluster
-from kpx_spacy.corpus.compute.workers import Processes, Results, Tasks
+from kpx_spacy.compute.budget import in_threads
+from kpx_spacy.compute.cluster import Cluster
+from kpx_spacy.compute.workers import Processes, Results, Tasks
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
-from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.devices import choose_device, choose_precision
 from kpx_spacy.mlm.engine import Engine, ModelIdentity, shared_engine
 from kpx_spacy.mlm.loading import absolute_name
+from kpx_spacy.settings import RankSettings
 
 # About eight batches: what a worker takes at a time, and so what a killed one loses.
 _TASK_PIECES = {"cpu": 16_000, "mps": 64_000, "cuda": 256_000}

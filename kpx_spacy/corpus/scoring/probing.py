@@ -15,17 +15,17 @@ import numpy as np
 import pyarrow as pa
 
 from kpx_spacy.arrays import any_between, concatenated_ranges
-from kpx_spacy.corpus.compute.progress import progress_bar
-from kpx_spacy.corpus.compute.workers import Results, Tasks
+from kpx_spacy.compute.progress import progress_bar
+from kpx_spacy.compute.workers import Results, Tasks
 from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.scoring.tasks import ScoringTask
-from kpx_spacy.corpus.shards.hashing import mix
-from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.corpus.storage.checked_files import read_if_intact, write_checked
+from kpx_spacy.corpus.tokens.hashing import mix
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.alignment import Alignment
 from kpx_spacy.mlm.evidence import Layout, layout_probes, read_evidence
 from kpx_spacy.mlm.probes import KnownProbes, first_words, shift, whole_windows
+from kpx_spacy.store.checked_files import read_if_intact, write_checked
 
 if TYPE_CHECKING:
     from kpx_spacy.corpus.scoring.devices import Devices

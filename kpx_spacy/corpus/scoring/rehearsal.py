@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kpx_spacy.corpus.compute.workers import Results, Tasks
+from kpx_spacy.compute.workers import Results, Tasks
 from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
-from kpx_spacy.corpus.shards.hashing import mix
+from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.mlm.probes import masked_words, target_words
 from kpx_spacy.wording import counted
 

@@ -7,8 +7,8 @@ from scipy.special import softmax
 
 from kpx_spacy.keyphrases.candidates import Candidates
 from kpx_spacy.keyphrases.encoder import Encoder, unit
-from kpx_spacy.keyphrases.general_language import general_probabilities
 from kpx_spacy.keyphrases.registry import register_method
+from kpx_spacy.text.general_language import general_probabilities
 
 _SMOOTHING = 2.7e-4
 _POSITION_OFFSET = 3.4

@@ -4,7 +4,7 @@ import filecmp
 from collections.abc import Sequence
 from pathlib import Path
 
-from kpx_spacy.corpus.results.finished_run import Results
+from kpx_spacy.corpus.results import Results
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.files import written_whole
 from kpx_spacy.report.exports.ruler import write_ruler_patterns

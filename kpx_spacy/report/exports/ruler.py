@@ -11,10 +11,10 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Span, Token
 
-from kpx_spacy.corpus.results.concordance import context_bounds
-from kpx_spacy.corpus.results.finished_run import Results
-from kpx_spacy.corpus.results.search import SLOT
-from kpx_spacy.corpus.shards.shard import HYPHENS, Shard
+from kpx_spacy.corpus.results import Results
+from kpx_spacy.corpus.search.concordance import context_bounds
+from kpx_spacy.corpus.search.query import SLOT
+from kpx_spacy.corpus.tokens.shard import HYPHENS, Shard
 
 Pattern = list[dict[str, Any]]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from kpx_spacy.corpus.results.finished_run import Results
+from kpx_spacy.corpus.results import Results
 from kpx_spacy.errors import KpxError
 from kpx_spacy.report import methods
 from kpx_spacy.report.glossary import MEANINGS, TITLES

@@ -7,10 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kpx_spacy.corpus.compute.budget import in_threads
-from kpx_spacy.corpus.compute.sorting import Columns
-from kpx_spacy.corpus.results.finished_run import Results
-from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.compute.budget import in_threads
+from kpx_spacy.compute.sorting import Columns
+from kpx_spacy.corpus.results import Results
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES, TITLES
 from kpx_spacy.report.methods import without_folders
 from kpx_spacy.report.page.lines import Excerpts, LineSample, line_quotas

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import covered, running_total
-from kpx_spacy.corpus.compute.sorting import Columns, Groups, taken
-from kpx_spacy.corpus.results.concordance import context_bounds
-from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.compute.sorting import Columns, Groups, taken
+from kpx_spacy.corpus.search.concordance import context_bounds
+from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.report.methods import without_folders
 
 CONTEXT_CHARACTERS = 70

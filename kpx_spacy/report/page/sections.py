@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.corpus.shards.shard import Shard
-from kpx_spacy.corpus.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.report.methods import without_folders
 
 _MOST_SECTIONS = 40

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 
-from kpx_spacy.corpus.results.finished_run import Results
+from kpx_spacy.corpus.results import Results
 from kpx_spacy.report import methods
 from kpx_spacy.report.page.data import page_data
 from kpx_spacy.wording import counted

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from kpx_spacy.arrays import find_sorted
-from kpx_spacy.corpus.compute.sorting import Columns, Groups, by_key, grouped, joined, taken
+from kpx_spacy.compute.sorting import Columns, Groups, by_key, grouped, joined, taken
 from kpx_spacy.corpus.counting.ngrams import Ngrams
-from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.corpus.tokens.shard import Shard
 
 _SLOT_WIDTHS = (1, 2, 4, 8)
 

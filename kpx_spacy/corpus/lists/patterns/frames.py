@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import find_sorted
-from kpx_spacy.corpus.compute.budget import for_each
-from kpx_spacy.corpus.compute.sorting import Columns, by_key, joined, sort_order
+from kpx_spacy.compute.budget import for_each
+from kpx_spacy.compute.sorting import Columns, by_key, joined, sort_order
 from kpx_spacy.corpus.counting.frequent import count_keys, frequent_keys
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences, Types
 from kpx_spacy.corpus.lists.patterns.anchors import Anchors
-from kpx_spacy.corpus.shards.shard import Shard
+from kpx_spacy.corpus.tokens.shard import Shard
 
 MAX_PART_WORDS = 3
 

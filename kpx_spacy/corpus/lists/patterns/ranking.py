@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kpx_spacy.arrays import any_between
-from kpx_spacy.corpus.compute.sorting import Columns
+from kpx_spacy.compute.sorting import Columns
 from kpx_spacy.corpus.counting.names import holds_name
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
@@ -21,8 +21,8 @@ from kpx_spacy.corpus.lists.patterns.shortlist import attraction, best_with_open
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES
 from kpx_spacy.corpus.scoring.contexts import TypeEvidence
 from kpx_spacy.corpus.scoring.rounds import sample_size
-from kpx_spacy.corpus.shards.function_words import is_conjunction, is_function_word
-from kpx_spacy.corpus.shards.hashing import mix
+from kpx_spacy.corpus.tokens.function_words import is_conjunction, is_function_word
+from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.measures.phraseness import npmi
 from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, Layout, frame_layout
 
@@ -122,7 +122,7 @@ def _describe(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     def describe(rows: Columns) -> pd.DataFrame:
         counts, phrases = count_by_document(rows), frames.read(commonest(rows, 1), fixed_text)
         columns = {"phrase": phrases.to_numpy(False), "documents": counts.range}
-        return pd.DataFrame(columns | {"dp": job.dispersion(counts).gries_dp()}, counts.ids)
+        return pd.DataFrame(columns | {"dp": job.parts.dispersion(counts).gries_dp()}, counts.ids)
 
     features = {"value": fixed_spelling, "document": document}
     table = pd.concat(frames.gathered(features, ids, describe, with_repeats=True)).loc[ids]

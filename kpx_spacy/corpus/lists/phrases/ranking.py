@@ -9,9 +9,9 @@ from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.lists.filters import Candidates, count_ngrams, minimum_count, passing, rows_of
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES, count_scores, model_scores
 from kpx_spacy.corpus.lists.phrases.units import unit_scores
-from kpx_spacy.corpus.settings import RankSettings
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.mlm.evidence import PHRASENESS_MEASURES, Phraseness
+from kpx_spacy.settings import RankSettings
 
 _USUAL_MIN_COUNT = 5
 DEFAULT_MEASURE = "units"
@@ -54,7 +54,7 @@ def rank_phrases(job: Job) -> RankedList:
         score = partial(rows_of, scores)
 
     def complete(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
-        return table.join(score(counts.ids)).assign(dp=job.dispersion(counts).gries_dp())
+        return table.join(score(counts.ids)).assign(dp=job.parts.dispersion(counts).gries_dp())
 
     method = {"measure": measure, "min_count": min_count, "by_lemma": by_lemma}
     return RankedList(candidates.rows(ids, complete), ngrams, method)

@@ -8,12 +8,12 @@ import pandas as pd
 from kpx_spacy.arrays import any_between, best_without_overlap
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences
-from kpx_spacy.corpus.shards.function_words import (
+from kpx_spacy.corpus.tokens.function_words import (
     is_determiner,
     is_function_word,
     is_infinitive_marker,
 )
-from kpx_spacy.corpus.shards.hashing import mix
+from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.measures.association import npmi
 
 _FOLDING_SHARE = 2 / 3

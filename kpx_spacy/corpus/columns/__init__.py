@@ -1,0 +1,1 @@
+"""Columns that lists share."""

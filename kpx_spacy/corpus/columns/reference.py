@@ -1,0 +1,155 @@
+"""How often a corpus's n-grams occur in its background corpus or frequency list."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import pyarrow as pa
+
+from kpx_spacy.arrays import find_sorted
+from kpx_spacy.compute.sorting import Columns, Groups, by_key, grouped, joined, sort_order
+from kpx_spacy.corpus.counting.ngrams import Ngrams, spelling
+from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
+from kpx_spacy.corpus.counting.types import Occurrences
+from kpx_spacy.corpus.tokens.columns import with_spaced
+from kpx_spacy.corpus.tokens.hashing import mix
+from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.shard import INNER_HYPHEN, Shard
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.readers.frequency_lists import FrequencyList
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One entry for each n-gram type. Whatever the background does not tell is NaN."""
+
+    frequency: np.ndarray
+    distinct: np.ndarray  # occurrences in distinct sentences
+    range: np.ndarray
+    n_words: float = np.nan
+    n_distinct_words: float = np.nan
+    n_documents: float = np.nan
+
+
+def count_reference(ngrams: Ngrams, background: StoredCorpus | FrequencyList | None) -> Reference:
+    if isinstance(background, StoredCorpus):
+        return _count_in_corpus(ngrams, background)
+    if isinstance(background, FrequencyList):
+        return _look_up_in_list(ngrams, background)
+    return Reference(*np.broadcast_to(np.nan, (3, len(ngrams))))
+
+
+def _count_in_corpus(ngrams: Ngrams, background: StoredCorpus) -> Reference:
+    lengths = ngrams.table["n_tokens"].to_numpy()
+    bounds = np.searchsorted(lengths, np.arange(1, lengths.max(initial=1), dtype=np.int8), "right")
+    keys = np.split(ngrams.table["key"].to_numpy(), bounds)
+
+    def add_up(rows: Columns) -> tuple[np.ndarray, list[np.ndarray]]:
+        types, by_document = Groups(rows["key"]), count_by_document(rows)
+        return by_document.ids, [types.sum(rows["n"]), types.sum(rows["new"]), by_document.range]
+
+    counts = np.zeros((3, len(ngrams)))
+    matches = partial(count_matches, keys=keys, by_lemma=ngrams.by_lemma)
+    for ids, own in grouped(matches, background, add_up, ngrams.scratch):
+        counts[:, ids] = own
+    sizes = background.n_words, background.n_distinct_words, len(background.document_words)
+    return Reference(counts[0], counts[1], counts[2], *sizes)
+
+
+def count_matches(shard: Shard, keys: list[np.ndarray], by_lemma: bool) -> Columns:
+    """How often (`n`) the type `key` occurs in a `document`, and how often that is `new` text.
+
+    `keys` are the sorted keys of each length. A key's prefix is among them, so only matches grow.
+    """
+    words, goes_on = shard.keys(by_lemma), np.append(~shard.starts_sentence, False)
+    start, key = np.arange(len(shard)), np.zeros(len(shard), dtype=np.uint64)
+    parts, first_id = [], 0
+    for offset, wanted in enumerate(keys):
+        rows = by_key({"key": key + mix(words[start + offset], offset), "start": start})
+        found = find_sorted(wanted, rows["key"])
+        start, key, found = rows["start"][found >= 0], rows["key"][found >= 0], found[found >= 0]
+        document = shard.document[start]
+        pairs = Groups(found, document)
+        counts = {"key": found[pairs.first] + first_id, "document": document[pairs.first]}
+        counts |= {"n": pairs.sizes, "new": pairs.sum(~shard.is_repeat[start])}
+        parts.append({name: values.astype(np.int32) for name, values in counts.items()})
+        growing = np.flatnonzero(goes_on[start + offset + 1])
+        growing = growing[sort_order(start[growing])]
+        start, key, first_id = start[growing], key[growing], first_id + len(wanted)
+    return joined(parts)
+
+
+class ListCounts:
+    """A frequency list, with its entries normalised as the corpus's words are."""
+
+    def __init__(self, entries: FrequencyList, lexicon: Lexicon, by_lemma: bool) -> None:
+        self._lexicon, self._by_lemma = lexicon, by_lemma
+        self._has_case = any(entry != entry.lower() for entry in entries.counts)
+        self._range_if_absent = 0 if entries.ranges else np.nan
+        self.counts: Counter[str] = Counter()
+        self.ranges: dict[str, float] = {}
+        self.written: dict[str, str] = {}
+        for entry, count in Counter(entries.counts).most_common():
+            text = self._of_entry(entry)
+            # The documents of two spellings may be the same ones, so their ranges do not add up.
+            is_first = self.written.setdefault(text, entry) == entry
+            self.ranges[text] = entries.ranges[entry] if entries.ranges and is_first else np.nan
+            self.counts[text] += count
+        self._shapes = set(map(_shape, self.counts))
+
+    def spelling(self, text: str) -> str:
+        """The key in `counts` for one of `type_texts`."""
+        if self._by_lemma:
+            text = " ".join(map(self._lexicon.lemma, text.split()))
+        return text if self._has_case else text.lower()
+
+    def look_up(self, text: str) -> tuple[float, float]:
+        """The frequency and the range of one of `type_texts`."""
+        key = self.spelling(text)
+        # In a list, German "Sie" inside a sentence cannot be told from "sie" at its start.
+        if _shape(text) not in self._shapes or self._of_entry(text) != key:
+            return np.nan, np.nan
+        return self.counts[key], self.ranges.get(key, self._range_if_absent)
+
+    def _of_entry(self, entry: str) -> str:
+        words = enumerate(entry.split())
+        return self.spelling(" ".join(self._lexicon.word(w, is_initial=not n) for n, w in words))
+
+
+def _look_up_in_list(ngrams: Ngrams, entries: FrequencyList) -> Reference:
+    listed = ListCounts(entries, ngrams.corpus.lexicon, ngrams.by_lemma)
+    frequency, range_ = np.empty((2, len(ngrams)))
+    for ids, texts in _type_texts(ngrams, np.arange(len(ngrams))):
+        frequency[ids], range_[ids] = np.reshape(list(map(listed.look_up, texts)), (-1, 2)).T
+    return Reference(frequency, frequency, range_, entries.total, entries.total)
+
+
+def _shape(text: str) -> tuple[int, bool]:
+    """A list with no entry of a shape, such as two words or a hyphen, did not count that shape."""
+    return text.count(" "), not text.replace(" ", "").isalnum()
+
+
+def type_texts(ngrams: Ngrams, ids: np.ndarray) -> list[str]:
+    """The word types of each of the rising `ids`, spaced as in its commonest spelling."""
+    return [text for _, texts in _type_texts(ngrams, ids) for text in texts]
+
+
+def _type_texts(ngrams: Ngrams, ids: np.ndarray) -> Iterator[tuple[np.ndarray, list[str]]]:
+    def texts(rows: Columns) -> tuple[np.ndarray, list[str]]:
+        places = commonest(rows, 1)
+        return places["type"], ngrams.read(places, _in_word_types).to_pylist()
+
+    return ngrams.gathered({"value": spelling}, ids, texts)
+
+
+def _in_word_types(found: Occurrences) -> pa.Array:
+    shard, word_types = found.shard, cache(found.shard.word_types)
+
+    def written() -> pa.Array:
+        words = word_types()[0]
+        return with_spaced(pa.array(np.where(words == INNER_HYPHEN, "-", words), pa.string()))
+
+    codes = shard.memo.get("word_type", lambda: word_types()[1].astype(np.int32))
+    return shard.spelt(shard.memo.strings("word_types", written), codes, found.start, found.end)

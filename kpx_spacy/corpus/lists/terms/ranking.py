@@ -1,0 +1,150 @@
+"""From a job to its list of key phrases, by the measure that the user chose."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.corpus.columns.keyness import COUNT_MEASURES, count_columns
+from kpx_spacy.corpus.columns.reference import Reference, count_reference
+from kpx_spacy.corpus.counting.ngrams import Ngrams
+from kpx_spacy.corpus.counting.tallies import DocumentCounts
+from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
+from kpx_spacy.corpus.lists.filters import Candidates, count_ngrams, minimum_count, rows_of
+from kpx_spacy.corpus.lists.terms.default_measure import term_scores
+from kpx_spacy.corpus.lists.terms.model_measures import MODEL_MEASURES, ModelScores, model_pair
+from kpx_spacy.corpus.lists.terms.ngram_method import NGRAM_MEASURES, ngram_scores
+from kpx_spacy.corpus.lists.terms.shape import term_shape
+from kpx_spacy.corpus.lists.terms.underuse import add_underused_words
+from kpx_spacy.corpus.scoring.rounds import sample_size
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.errors import KpxError, check_choice
+from kpx_spacy.settings import RankSettings
+from kpx_spacy.text.general_language import describe_general_language
+
+DEFAULT_MEASURE = "terms"
+_USUAL_MIN_COUNT = 2
+_COMPARISONS = COUNT_MEASURES.keys() - {"tf-idf"}
+_NEED_A_CORPUS = {"text-dispersion", *NGRAM_MEASURES}
+# What a foreground model is asked when it does not decide the ranking.
+_ROWS_FOR_THE_MODELS, _CONTEXTS_FOR_THE_MODELS = 200, 2
+
+
+def check_keyphrase_settings(settings: RankSettings) -> None:
+    measure = settings.keyness or DEFAULT_MEASURE
+    choices = [DEFAULT_MEASURE, *COUNT_MEASURES, *NGRAM_MEASURES, *MODEL_MEASURES]
+    check_choice("keyness measure", measure, choices)
+    if measure in MODEL_MEASURES and not settings.foreground_model:
+        raise KpxError(
+            f"--keyness {measure} compares two models. Train one on the corpus with "
+            "`kpx finetune`, and name its folder with --foreground-model."
+        )
+
+
+def check_keyphrase_inputs(job: Job) -> None:
+    """Refuse a measure that lacks its background or model, before any list is scored."""
+    measure = job.settings.keyness
+    if "keyphrases" not in job.settings.lists:
+        return
+    if measure in _NEED_A_CORPUS and not isinstance(job.background, StoredCorpus):
+        raise KpxError(
+            f"--keyness {measure} needs the texts of a background corpus, not just word "
+            "frequencies. Name one with --background, or split the corpus with --where."
+        )
+    if measure in _COMPARISONS and job.background is None:
+        raise KpxError(
+            f"--keyness {measure} needs real counts to compare with. Name a corpus or a "
+            "frequency list with --background, split the corpus with --where, or leave out "
+            "--keyness to rank against general word frequencies."
+        )
+    if job.settings.foreground_model:
+        model_pair(job)
+
+
+def rank_keyphrases(job: Job) -> RankedList:
+    measure = job.settings.keyness or DEFAULT_MEASURE
+    min_count = minimum_count(job, _USUAL_MIN_COUNT)
+    ngrams = count_ngrams(job, min_count, by_lemma=job.groups_by_lemma(by_default=False))
+    candidates = Candidates(job, ngrams, min_count=min_count, min_words=1, with_names=True)
+    reference = count_reference(ngrams, job.background)
+    scores = _scores(job, ngrams, reference, candidates.ids, measure)
+
+    def complete(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
+        own = rows_of(scores, counts.ids)
+        if measure in COUNT_MEASURES:
+            table["score"] = table["keyness"] = np.nan
+        for name, values in (
+            *own.items(),
+            *count_columns(job.parts, reference, table, counts).items(),
+        ):
+            table[name] = values
+        return _scored(table, measure)
+
+    underused = []
+    if measure in _COMPARISONS:
+        underused = [_scored(rows, measure) for rows in add_underused_words(job, ngrams, min_count)]
+
+    def tables() -> Iterator[pd.DataFrame]:
+        return filter(len, chain(candidates.rows(scores.index.to_numpy(), complete), underused))
+
+    rows = tables()
+    if job.settings.foreground_model and measure not in MODEL_MEASURES:
+        best = _model_keyness_of_best(job, ngrams, _at_least_one(rows, measure))
+        rows = (table.join(best) for table in tables())
+    method = {"measure": measure, "min_count": min_count, "by_lemma": ngrams.by_lemma}
+    if job.background is None and measure == DEFAULT_MEASURE:
+        method["reference"] = describe_general_language(job.corpus.lexicon.lang)
+    return RankedList(_at_least_one(rows, measure), ngrams, method)
+
+
+def _scores(
+    job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray, measure: str
+) -> pd.DataFrame:
+    """`score`, `keyness` and `phraseness` of the rows that a measure keeps.
+
+    A measure without a phraseness of its own shows the default's. A count measure has only that:
+    its score is one of the count columns.
+    """
+    if measure == DEFAULT_MEASURE:
+        return term_scores(job, ngrams, reference, ids)
+    if measure in NGRAM_MEASURES:
+        assert isinstance(job.background, StoredCorpus)
+        return ngram_scores(ngrams, reference, job.background, ids, measure)
+    scores = pd.DataFrame(index=ids)
+    if measure in MODEL_MEASURES:
+        scores = ModelScores(job, ngrams, measure).table(ids, job.settings.max_contexts)
+    if "phraseness" not in scores:
+        scores["phraseness"] = ngrams.mean(term_shape, ids)
+    return scores
+
+
+def _scored(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """The rows that have a score."""
+    if measure in COUNT_MEASURES:
+        table["score"] = table["keyness"] = table[COUNT_MEASURES[measure]]
+    return table[table["score"].notna()] if table["score"].hasnans else table
+
+
+def _at_least_one(tables: Iterator[pd.DataFrame], measure: str) -> Iterator[pd.DataFrame]:
+    if (first := next(tables, None)) is None:
+        raise NothingPasses(
+            "The model knows none of the candidates' words. Choose another with --model."
+            if measure in MODEL_MEASURES
+            else "The frequency list counts nothing of these lengths. Lower --min-words."
+        )
+    return chain([first], tables)
+
+
+def _model_keyness_of_best(
+    job: Job, ngrams: Ngrams, tables: Iterator[pd.DataFrame]
+) -> pd.DataFrame:
+    tops = (
+        table["score"][table["distinct"] > 0].nlargest(_ROWS_FOR_THE_MODELS) for table in tables
+    )
+    best = pd.concat(tops).nlargest(_ROWS_FOR_THE_MODELS).index.to_numpy()
+    contexts = sample_size(job.settings.max_contexts, _CONTEXTS_FOR_THE_MODELS)
+    scores = ModelScores(job, ngrams, "model-log-ratio").table(best, contexts)
+    return pd.DataFrame(
+        {"model_keyness": scores["keyness"], "contexts": scores["contexts"].astype("Int64")}
+    )

@@ -1,1 +1,0 @@
-"""Reading a finished run: its tables and concordances."""

@@ -1,1 +1,0 @@
-"""Stored tokens as arrays, and the words that they make."""

@@ -1,1 +1,0 @@
-"""From documents to shards of tokens in the store."""

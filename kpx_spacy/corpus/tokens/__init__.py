@@ -1,0 +1,1 @@
+"""A tokenised corpus: its shards, its word types and its repeats."""

@@ -1,1 +1,0 @@
-"""A corpus as training data: text for finetuning, and labels for the tagger."""

@@ -1,1 +1,0 @@
-"""The `phrase_tagger` component."""

@@ -1,0 +1,53 @@
+"""Word documents, with their tracked changes accepted: a file is a document."""
+
+from collections.abc import Iterator
+from zipfile import BadZipFile
+
+import docx
+from lxml import etree
+
+from kpx_spacy.readers.markup import (
+    BLOCK,
+    IGNORED,
+    INLINE,
+    LINE_BREAK,
+    SAFE_XML,
+    Role,
+    TextCollector,
+    left_out,
+    local_name,
+    roles,
+)
+from kpx_spacy.readers.source import Source, parsing
+from kpx_spacy.readers.unpacking import check_office_file
+from kpx_spacy.text.documents import Document
+
+# Not `paragraph.text`, which misses tracked insertions, content controls and text boxes.
+_ROLES = {
+    "p": BLOCK,
+    "tab": Role(" "),
+    "noBreakHyphen": Role("-"),
+    "del": left_out("deleted passages"),
+    "commentReference": left_out("comments"),
+    **roles("br cr", Role(LINE_BREAK)),
+    **roles("footnoteReference endnoteReference", left_out("notes")),
+    **roles("headerReference footerReference", left_out("page headers and footers")),
+    **roles("pPr rPr sdtPr instrText moveFrom Fallback rt", IGNORED),
+}
+
+
+def read(source: Source) -> Iterator[Document]:
+    faults = (BadZipFile, KeyError, ValueError, etree.XMLSyntaxError)
+    with source.open_seekable() as stream, parsing("Word document", *faults):
+        check_office_file(stream)
+        body = docx.Document(stream).element.body
+    # A plain copy, since python-docx's elements answer `.text` with their children's.
+    body = etree.fromstring(etree.tostring(body), etree.XMLParser(**SAFE_XML))
+    yield Document(source.name, TextCollector(_role, source.log.left_out).text_of(body))
+
+
+def _role(element: etree._Element) -> Role:
+    name = local_name(element)
+    if name != "t":
+        element.text = None  # such as a picture's position
+    return _ROLES.get(name, INLINE)

@@ -1,0 +1,153 @@
+"""Finding the files of a corpus, in folders and archives."""
+
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.log import PassedOverFile, ReadingLog
+from kpx_spacy.readers.source import BrokenFile, ReadingOptions, Source
+from kpx_spacy.readers.unpacking import DECOMPRESSORS, Decompressed, check_archive, size_of
+from kpx_spacy.store.manifest import is_results_folder, result_files
+
+# Dot files, Office's lock files, and what macOS and Windows leave in folders and archives.
+_HIDDEN = re.compile(r"\.(?!\.?$)|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$")
+_LONGEST_PATH_SHOWN = 300
+_RESULTS = "a folder of kpx's own results"
+
+
+def check_paths(paths: Sequence[Path]) -> None:
+    for path in paths:
+        # Unlike `Path.exists`, this says no to a whole text that was given as a path.
+        if not os.path.exists(path):  # noqa: PTH110
+            raise KpxError(f"There is no file or folder at {str(path)[:_LONGEST_PATH_SHOWN]}.")
+        if not path.is_file() and not path.is_dir():
+            raise KpxError(
+                f"{path} is a pipe or a device, which cannot be read twice. "
+                "Save it as a file, or pass - to read plain text from standard input."
+            )
+
+
+@dataclass
+class FileFinder:
+    options: ReadingOptions
+    log: ReadingLog
+
+    def find(self, paths: Sequence[Path]) -> Generator[Source, None, None]:
+        """Every file under `paths`, named from the deepest folder that holds them all."""
+        check_paths(paths)
+        absolute = [Path(os.path.normpath(path.absolute())) for path in paths]
+        root = os.path.commonpath([path if path.is_dir() else path.parent for path in absolute])
+        seen: set[Path] = set()
+        for path, full_path in zip(paths, absolute, strict=True):
+            name = PurePosixPath(full_path.relative_to(root).as_posix())
+            if path.is_dir():
+                yield from self._in_folder(path, name, seen)
+            else:
+                yield from self._in_file(self._source(path, name, found_in_folder=False))
+
+    def _in_folder(self, folder: Path, name: PurePosixPath, seen: set[Path]) -> Iterator[Source]:
+        if folder.resolve() in seen:
+            self._pass_over(folder, "a folder that was read already")
+            return
+        seen.add(folder.resolve())
+        try:
+            entries = sorted(folder.iterdir(), key=lambda path: _reading_order(path.name))
+        except OSError as error:
+            self._source(folder, name).report_broken(None, error.strerror or str(error))
+            return
+        ours = result_files(folder)
+        for path in entries:
+            if _HIDDEN.match(path.name) or path in ours:
+                continue
+            if path.is_file():
+                yield from self._in_file(self._source(path, name / path.name))
+            elif not path.is_dir():
+                self._pass_over(path, "neither a file nor a folder")
+            elif is_results_folder(path):
+                self._pass_over(path, _RESULTS)
+            else:
+                yield from self._in_folder(path, name / path.name, seen)
+
+    def _in_file(self, source: Source) -> Iterator[Source]:
+        if source.suffix != ".zip":
+            yield _decompressed(source)
+            return
+        with ExitStack() as stack:
+            try:
+                stream = stack.enter_context(source.open())
+                archive = stack.enter_context(zipfile.ZipFile(stream))
+                check_archive(archive, size_of(stream))
+            except BrokenFile as error:
+                source.report_broken(None, str(error))
+                return
+            except (zipfile.BadZipFile, OSError) as error:
+                source.report_broken(None, f"not a readable zip archive ({error})")
+                return
+            yield from self._in_archive(archive, source)
+
+    def _in_archive(self, archive: zipfile.ZipFile, source: Source) -> Iterator[Source]:
+        members = [
+            member
+            for member in sorted(archive.namelist(), key=_reading_order)
+            if not member.endswith("/") and not any(map(_HIDDEN.match, member.split("/")))
+        ]
+        manifests = [member for member in members if member.endswith("/store/manifest.json")]
+        results = tuple(manifest.removesuffix("store/manifest.json") for manifest in manifests)
+        for member in members:
+            location = f"{source.location}/{member}"
+            if member.startswith(results):
+                self._pass_over(location, _RESULTS)
+            elif archive.getinfo(member).flag_bits & 1:
+                source.report_broken(None, f"{member} needs a password; unpack the archive first")
+            else:
+                inside = replace(
+                    source,
+                    name=f"{source.name}/{_readable(member)}",
+                    location=location,
+                    open=partial(archive.open, member),
+                    found_in_folder=source.found_in_folder or len(members) > 1,
+                )
+                yield _decompressed(inside)
+
+    def _source(self, path: Path, name: PurePosixPath, found_in_folder: bool = True) -> Source:
+        return Source(
+            name=_readable(str(name)),
+            location=_readable(str(path)),
+            open=lambda: path.open("rb"),
+            found_in_folder=found_in_folder,
+            options=self.options,
+            log=self.log,
+        )
+
+    def _pass_over(self, path: Path | str, reason: str) -> None:
+        self.log.passed_over.append(PassedOverFile(_readable(str(path)), reason))
+
+
+def _decompressed(source: Source) -> Source:
+    decompress = DECOMPRESSORS.get(source.suffix)
+    if decompress is None:
+        return source
+    return replace(
+        source,
+        name=source.name[: -len(source.suffix)],
+        open=lambda: io.BufferedReader(Decompressed(source.open(), decompress)),
+    )
+
+
+def _readable(name: str) -> str:
+    """A name that can be stored and typed: macOS decomposes accents, Linux allows any bytes."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+
+
+def _reading_order(name: str) -> tuple[list[str], str]:
+    """Sorts "chapter 2" before "chapter 10"."""
+    padded = re.sub(r"\d+", lambda number: number[0].zfill(20), _readable(name).casefold())
+    return padded.split("/"), name

@@ -1,0 +1,108 @@
+"""Running text from a tree of elements. HTML, TEI, Word and Swissdox each bring their roles."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from kpx_spacy.readers.source import BrokenFile
+
+# Markers for what the elements mean, since white space in markup means nothing.
+LINE_BREAK = "\u2028"
+PARAGRAPH_BREAK = LINE_BREAK * 2
+GLUE = "\x00"
+MID_WORD = "\x01"
+
+# No DTD, file or address that a document names is ever opened.
+SAFE_XML: dict[str, Any] = {
+    "resolve_entities": "internal",
+    "load_dtd": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+
+_SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
+_JOINTS = re.compile(rf"[-¬\xad]? ?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE}]*|(?<=\w)[¬\xad] ")
+_BREAKS = re.compile(rf" ?{LINE_BREAK}\s*")
+
+
+class Role(NamedTuple):
+    """What stands for an element's start and end, and whether its content is text."""
+
+    before: str = ""
+    after: str = ""
+    is_text: bool = True
+    counted_as: str | None = None
+
+
+INLINE = Role()
+BLOCK = Role(PARAGRAPH_BREAK, PARAGRAPH_BREAK)
+SPACED = Role(" ", " ")
+IGNORED = Role(is_text=False)
+
+
+def left_out(kind: str, leaving: str = "") -> Role:
+    return Role(leaving, is_text=False, counted_as=kind)
+
+
+def roles(names: str, role: Role) -> dict[str, Role]:
+    return dict.fromkeys(names.split(), role)
+
+
+def local_name(element: etree._Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+class TextCollector:
+    def __init__(self, role_of: Callable[[etree._Element], Role], counts: Counter[str]) -> None:
+        self._role_of = role_of
+        self._counts = counts
+        self._pieces: list[str] = []
+
+    def text_of(self, root: etree._Element) -> str:
+        for _ in self.walk(root):
+            pass
+        return self.take()
+
+    def walk(self, root: etree._Element) -> Iterator[tuple[str, etree._Element]]:
+        """Collect the text, pausing at the "start" and "end" of each element that is text."""
+        open_roles = []
+        walker = etree.iterwalk(root, events=("start", "end"))
+        for event, element in walker:
+            if event == "start":
+                role = self._role_of(element)
+                open_roles.append(role)
+                if role.is_text:
+                    yield event, element
+                    self._pieces += role.before, element.text or ""
+                    continue
+                walker.skip_subtree()
+                self._pieces.append(role.before)
+                if role.counted_as:
+                    self._counts[role.counted_as] += 1
+            else:
+                role = open_roles.pop()
+                self._pieces.append(role.after)
+                if role.is_text:
+                    yield event, element
+                if open_roles:
+                    self._pieces.append(element.tail or "")
+
+    def take(self) -> str:
+        """The text since the last call, with a blank line between paragraphs."""
+        text = _JOINTS.sub("", _SPACES.sub(" ", "".join(self._pieces)))
+        self._pieces.clear()
+        return _BREAKS.sub(lambda found: "\n" * min(2, found[0].count(LINE_BREAK)), text).strip()
+
+
+def parse_html(markup: str) -> etree._Element:
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, no_network=True
+    )
+    root = etree.fromstring(markup.encode() or b" ", parser)
+    for error in parser.error_log.filter_from_fatals():  # the parser has dropped the rest
+        raise BrokenFile(f"not readable as HTML ({error.message.strip()})", error.line)
+    return etree.Element("html") if root is None else root

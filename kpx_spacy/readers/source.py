@@ -1,0 +1,179 @@
+"""One file of a corpus: its bytes, its text, and the place to report what is wrong with it."""
+
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import IO, AnyStr
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.decoding import SAMPLE_BYTES, detect_encoding
+from kpx_spacy.readers.log import PassedOverFile, ReadingLog, SkippedRecord
+
+MAX_RECORD_SIZE = 200_000_000
+SURROGATE = re.compile("[\ud800-\udfff]")
+UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+TOO_DEEP = "nested too deeply"
+_NAME_THE_ENCODING = "name the file's encoding with --encoding, or save it as UTF-8"
+
+
+class BrokenFile(KpxError):
+    """The rest of a file cannot be read."""
+
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class NotCorpus(KpxError):
+    """A sound file that holds no corpus: an error alone, passed over in a folder."""
+
+
+@contextmanager
+def parsing(kind: str, *faults: type[Exception]) -> Iterator[None]:
+    """Turn a parser's own errors into BrokenFile."""
+    try:
+        yield
+    except KpxError:
+        raise
+    except faults as error:
+        raise BrokenFile(f"not a readable {kind} ({error})") from None
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    text_column: str | None = None
+    skip_bad: bool = False
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise KpxError(
+                f"Unknown encoding {self.encoding!r}. Use a name such as utf-8, cp1250 or gbk."
+            ) from None
+
+
+@dataclass
+class Source:
+    name: str  # relative to the corpus, with / and without a compression suffix
+    location: str  # as the user can find it
+    open: Callable[[], IO[bytes]]
+    found_in_folder: bool = False
+    options: ReadingOptions = ReadingOptions()
+    log: ReadingLog = field(default_factory=ReadingLog)
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @cached_property
+    def encoding(self) -> str:
+        with self.open() as stream:
+            head = stream.read(SAMPLE_BYTES)
+        encoding = detect_encoding(head, self.options.encoding)
+        if encoding is None:
+            raise BrokenFile(f"not text in a known encoding; {_NAME_THE_ENCODING}")
+        if encoding != self.options.encoding and not encoding.startswith("utf"):
+            self.log.choices[f"Read as {encoding}; --encoding names another encoding"] += 1
+        return encoding
+
+    @contextmanager
+    def open_text(self) -> Iterator[IO[str]]:
+        """The text with its line ends as they are. Check it with `is_decoded`."""
+        encoding = self.encoding
+        with io.TextIOWrapper(self.open(), encoding, "surrogateescape", newline="") as stream:
+            yield stream
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends. Check them with `is_decoded`."""
+        with self.open_text() as stream:
+            line = stream.readline(MAX_RECORD_SIZE).removeprefix("\ufeff")
+            while line:
+                check_size(len(line))
+                yield line
+                line = stream.readline(MAX_RECORD_SIZE)
+
+    def decoded_lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines without their ends. One with invalid bytes is reported as broken."""
+        for number, line in enumerate(self.lines(), 1):
+            if self.is_decoded(line, number):
+                yield number, line.rstrip("\r\n").lstrip("\ufeff")  # joined files keep their marks
+
+    def read_text(self) -> str:
+        with self.open_text() as stream:
+            pieces = _read_all(lambda: stream.read(SAMPLE_BYTES))
+        text = "".join(pieces).removeprefix("\ufeff")
+        self.require_decoded(text, 1)
+        return text
+
+    def open_seekable(self) -> IO[bytes]:
+        """For parsers that jump around in a file, which a decompressor does badly or not at all."""
+        stream = self.open()
+        if isinstance(stream, io.BufferedReader) and stream.seekable():
+            return stream
+        with stream:
+            return io.BytesIO(b"".join(_read_all(lambda: stream.read(SAMPLE_BYTES))))
+
+    def is_decoded(self, text: str, line: int) -> bool:
+        """Whether a record's bytes were all valid. If not, it is reported as broken."""
+        if _first_surrogate(text):
+            self.report_broken(line, self._undecodable)
+            return False
+        return True
+
+    def require_decoded(self, text: str, line: int) -> None:
+        """As `is_decoded`, for a file that cannot be read with a piece missing."""
+        if fault := _first_surrogate(text):
+            raise BrokenFile(self._undecodable, line + text.count("\n", 0, fault.start()))
+
+    def report_broken(self, line: int | None, reason: str) -> None:
+        """Stop at a broken record, or list it if the user asked to go on."""
+        record = SkippedRecord(self.location, line, reason.rstrip("."))
+        if not self.options.skip_bad:
+            raise KpxError(f"{record}. Mend it, or pass --skip-bad to go on without it.") from None
+        self.log.skipped.append(record)
+
+    def pass_over(self, reason: str) -> None:
+        self.log.passed_over.append(PassedOverFile(self.location, reason))
+
+    def document_id(self, own_id: str | None, number: int) -> str:
+        """The id of one of a file's several documents. Only a file can vouch for its own ids."""
+        if own_id and not self.found_in_folder:
+            return own_id
+        return f"{self.name}#{own_id or number}"
+
+    @property
+    def _undecodable(self) -> str:
+        return f"holds bytes that are not {self.encoding}; {_NAME_THE_ENCODING}"
+
+
+def _first_surrogate(text: str) -> re.Match[str] | None:
+    try:
+        text.encode()  # many times faster than the search
+    except UnicodeEncodeError:
+        return SURROGATE.search(text)
+    return None
+
+
+def _read_all(read: Callable[[], AnyStr]) -> list[AnyStr]:
+    pieces, size = [], 0
+    while piece := read():
+        size += len(piece)
+        check_size(size)
+        pieces.append(piece)
+    return pieces
+
+
+def check_size(size: int) -> None:
+    if size >= MAX_RECORD_SIZE:
+        raise BrokenFile(
+            f"{MAX_RECORD_SIZE // 10**6} MB or more in one piece; split it, or unpack it first"
+        )

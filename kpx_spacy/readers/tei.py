@@ -1,0 +1,154 @@
+"""TEI: a document for each speech, and for each chapter of what is not speech."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from lxml import etree
+
+from kpx_spacy.readers.markup import SAFE_XML, TextCollector, local_name
+from kpx_spacy.readers.source import BrokenFile, NotCorpus, Source
+from kpx_spacy.readers.tei_roles import is_division, role_of
+from kpx_spacy.text.documents import Document
+
+_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_ROOTS = ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2")
+_SPEECHES = ("sp", "u")
+_UNITS = ("chapter", "letter", "poem", "article", "entry", "story")
+# The first that exists: when the work was made, and never when the file was.
+_DATES = (
+    "{*}teiHeader//{*}creation//{*}date",
+    "{*}teiHeader//{*}settingDesc//{*}date",
+    "{*}teiHeader//{*}correspAction//{*}date",
+    "{*}teiHeader//{*}bibl[@type='firstEdition']//{*}date",
+    "{*}standOff//{*}event[@type='print']",
+    "{*}teiHeader//{*}sourceDesc//{*}date",
+)
+
+Meta = dict[str, str]
+
+
+def read(source: Source) -> Iterator[Document]:
+    people: dict[str, Meta] = {}
+    number = 0
+    for element in _works_and_people(source):
+        if local_name(element) not in _ROOTS:
+            people[element.get(_XML_ID, "")] = _person(element)
+            continue
+        work = _work(element)
+        for text, part in _parts(element, people, source.log.left_out):
+            number += 1
+            yield Document(source.document_id(None, number), text, work | part)
+        element.clear()
+    if not number:
+        raise NotCorpus("it has no <text> with words in it; included files are not followed")
+
+
+def _works_and_people(source: Source) -> Iterator[etree._Element]:
+    """Each <TEI> and <person> as soon as it is complete, so that a <teiCorpus> streams."""
+    parser = etree.XMLPullParser(("start", "end"), encoding="utf-8", **SAFE_XML)
+    root = None
+    try:
+        for number, line in enumerate(source.lines(), 1):
+            source.require_decoded(line, number)
+            # White space before the declaration is harmless, but not XML.
+            parser.feed((line.lstrip() if number == 1 else line).encode())
+            for event, element in parser.read_events():
+                name = local_name(element)
+                if root is None and (root := name) not in _ROOTS:
+                    raise NotCorpus(f"it is XML, but not TEI: its root is <{root}>")
+                if event == "end" and name in ("TEI", "TEI.2", "person", "personGrp"):
+                    yield element
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise BrokenFile(f"not well-formed XML ({error.msg})", error.lineno or None) from None
+
+
+def _parts(
+    work: etree._Element, people: dict[str, Meta], counts: Counter[str]
+) -> Iterator[tuple[str, Meta]]:
+    collector = TextCollector(role_of, counts)
+    open_parts: list[tuple[etree._Element, Meta]] = [(work, {})]
+    for event, element in collector.walk(work):
+        current, meta = open_parts[-1]
+        if event == "end" and element is current:
+            open_parts.pop()
+        elif event == "start" and local_name(element) in _SPEECHES:
+            open_parts.append((element, meta | _speaker(element, people)))
+        elif event == "start" and _is_chapter(element):
+            heading = _words(element.find("{*}head")) or element.get("n", "")
+            open_parts.append((element, meta | _filled({"chapter": heading})))
+            if _follows_only_headings(element):
+                continue  # "Part One" opens its first chapter, and is no document of its own
+        else:
+            continue
+        if text := collector.take():
+            yield text, meta
+
+
+def _is_chapter(element: etree._Element) -> bool:
+    if not is_division(element):
+        return False
+    if any(above.get("type") in _UNITS for above in element.iterancestors()):
+        return False
+    return (
+        element.get("type") in _UNITS
+        or element.find("{*}head") is not None
+        or not is_division(element.getparent())
+    )
+
+
+def _follows_only_headings(division: etree._Element) -> bool:
+    parent = division.getparent()
+    if not is_division(parent) and parent.getprevious() is not None:
+        return False
+    return all(
+        local_name(before) in ("head", "pb", "milestone")
+        for before in division.itersiblings(preceding=True)
+    )
+
+
+def _speaker(speech: etree._Element, people: dict[str, Meta]) -> Meta:
+    ids = [pointer.lstrip("#") for pointer in speech.get("who", "").split()]
+    speaker = "|".join(ids) or _words(speech.find("{*}speaker")).rstrip(".:")
+    return people.get(speaker, {}) | _filled({"speaker": speaker})
+
+
+def _person(person: etree._Element) -> Meta:
+    sex = person.find("{*}sex")
+    return _filled(
+        {
+            "speaker_name": _words(person.find("{*}persName")),
+            "sex": person.get("sex", "") if sex is None else sex.get("value") or _words(sex),
+        }
+    )
+
+
+def _work(work: etree._Element) -> Meta:
+    author = work.find("{*}teiHeader//{*}titleStmt/{*}author")
+    name = None if author is None else author.find("{*}persName")
+    dates = (found.get("when") or _words(found) for path in _DATES for found in work.iterfind(path))
+    date = next(filter(None, dates), "")
+    year = re.search(r"\d{4}", date)
+    return _filled(
+        {
+            "title": _words(work.find("{*}teiHeader//{*}titleStmt/{*}title")),
+            "author": _words(author if name is None else name, separator=" "),
+            "date": date,
+            "year": year[0] if year else "",
+            "language": work.get(_XML_LANG, ""),
+            "work": work.get(_XML_ID, ""),
+        }
+    )
+
+
+def _words(element: etree._Element | None, separator: str = "") -> str:
+    if element is None:
+        return ""
+    pieces = element.xpath(".//text()[not(ancestor::*[local-name() = 'note'])]")
+    return " ".join(separator.join(pieces).split())
+
+
+def _filled(meta: Meta) -> Meta:
+    return {name: value for name, value in meta.items() if value}

@@ -1,0 +1,1 @@
+"""The `phrase_tagger` component, its heads and its training data."""

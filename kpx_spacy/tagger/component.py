@@ -1,0 +1,214 @@
+"""The `phrase_tagger` component."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from thinc.api import Model, Optimizer, noop, set_dropout_rate
+
+from kpx_spacy.arrays import best_without_overlap
+from kpx_spacy.errors import KpxError, check_probability
+from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.extensions import add_score_extensions
+from kpx_spacy.tagger import head_layer
+from kpx_spacy.tagger.encoders import (
+    LearntVectors,
+    Vectors,
+    output_width,
+    probe_encoder,
+    read_text,
+)
+from kpx_spacy.tagger.features import FrozenFeatures, States
+from kpx_spacy.tagger.gold import Gold, check_language, survey
+from kpx_spacy.tagger.head_layer import HeadFacts, HeadPlan
+from kpx_spacy.tagger.heads.head import Lesson
+from kpx_spacy.tagger.rows import Rows, Text, plan_rows
+from kpx_spacy.tagger.saving import HeadPipe
+from kpx_spacy.tagger.shipped import load_shipped_head
+
+_SAMPLE_SIZE = 50
+
+
+class Found(NamedTuple):
+    """Spans of a batch, by their first word and length."""
+
+    first: np.ndarray
+    length: np.ndarray
+    score: np.ndarray
+    label: np.ndarray
+
+
+class PhraseTagger(HeadPipe):
+    """Puts the phrases that a trained head finds into `doc.spans[spans_key]`.
+
+    The head reads the frozen `model`, or else `tok2vec`, which is trained with it.
+    """
+
+    reads_inner_words = False
+    needs_head = False
+    attr_setting = "spans_key"
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        model: str | None,
+        head: Model,
+        tok2vec: Model | None,
+        spans_key: str,
+        threshold: float,
+        allow_overlap: bool,
+        cache_gb: float,
+        scorer: Callable | None,
+        **engine_settings: Any,
+    ) -> None:
+        models = {} if tok2vec else {"model": model or default_model(str(nlp.lang))}
+        super().__init__(nlp, name, models, **engine_settings)
+        self._has_default_model = not model
+        check_probability("threshold", threshold)
+        self.plan: HeadPlan = head.attrs["plan"]
+        if tok2vec and not isinstance(self.plan.reading, States):
+            raise KpxError("The attention head reads a frozen model. Leave out tok2vec.")
+        if tok2vec and model:
+            raise KpxError("tok2vec replaces the setting `model`. Name the model inside tok2vec.")
+        self.head, self.tok2vec, self.vocab = head, tok2vec, nlp.vocab
+        # All that spaCy's loop updates.
+        self.model: Model = noop(head, *([tok2vec] if tok2vec else []))
+        self.spans_key, self.scorer, self.allow_overlap = spans_key, scorer, allow_overlap
+        self.cfg: dict[str, Any] = {"spans_key": spans_key, "threshold": threshold}
+        self._frozen = FrozenFeatures(self.plan.reading)
+        self._cache_bytes = int(cache_gb * 1e9)
+        self.claim_attr(f"{spans_key}_confidence")
+        add_score_extensions(str(self.attr))
+
+    @property
+    def threshold(self) -> float:
+        return self.cfg["threshold"]
+
+    @property
+    def facts(self) -> HeadFacts:
+        return self.head.attrs["facts"]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.facts.labels) if self.facts else ()
+
+    def initialize(
+        self, get_examples: Callable | None = None, *, nlp: Language | None = None
+    ) -> None:
+        """With examples, starts a new head. Without, loads the shipped one if it has none."""
+        sample = list(islice(get_examples(), _SAMPLE_SIZE)) if get_examples else []
+        examples = get_examples() if get_examples else []
+        labels, min_words = survey(examples, self.spans_key, self.plan.max_words)
+        if labels:
+            width, fingerprint = self._start_encoder(sample)
+            facts = HeadFacts(str(self.plan), width, labels, min_words, fingerprint)
+            head_layer.build_head(self.head, facts)
+        elif len(sample) > 1:  # `nlp.initialize()` makes up a single example
+            raise KpxError(
+                f"No training Doc has a span in doc.spans[{self.spans_key!r}]. Set spans_key to "
+                "the group that holds them, as configs/tagger-keyphrases.cfg does. Keep "
+                "gold_preproc and max_length off: they drop spans. Or list "
+                f"{self.name!r} in frozen_components."
+            )
+        elif not self.facts:
+            load_shipped_head(self.head, str(self.nlp.lang), self.models.get("model"))
+        super().initialize()
+
+    def _start_encoder(self, sample: list[Example]) -> tuple[int, list[float]]:
+        """Its width, and its fingerprint if it is frozen."""
+        if self.tok2vec:
+            self.tok2vec.initialize(X=[example.predicted for example in sample[:4]])
+            return output_width(self.tok2vec), []
+        if self._has_default_model and self.nlp.lang == "en":
+            check_language(sample, "en")
+        return probe_encoder(self.models["model"].engine, self.plan.reading)
+
+    def annotate(self, batch: DocWords) -> None:
+        self._store(batch, self.choose(self.score_spans(batch), self.threshold))
+
+    def predict(self, docs: Iterable[Doc]) -> Found:
+        self.initialize()
+        return self.choose(self.score_spans(DocWords(list(docs))), self.threshold)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Found) -> None:
+        self._store(DocWords(list(docs)), scores)
+
+    def score_spans(self, batch: DocWords) -> Found:
+        """Every candidate span, whatever the threshold."""
+        parts = [Found(*np.zeros((2, 0), dtype=np.int64), *np.zeros((2, 0), dtype=np.float32))]
+        if not batch.n_words:
+            return parts[0]
+        text, vectors = read_text(batch), self._vectors(batch, is_train=False)
+        for rows in self._rows(text):
+            output = self.head.predict((vectors(rows), rows, None))
+            spans = (rows.word[rows.first], rows.length, *output)
+            parts.append(Found(*(values[rows.is_own] for values in spans)))
+        found = Found(*map(np.concatenate, zip(*parts, strict=True)))
+        if self.plan.ranks:
+            phrase, best = (
+                text.phrase_numbers(found.first, found.length),
+                np.zeros_like(found.score),
+            )
+            np.maximum.at(best, phrase, found.score)
+            return found._replace(score=best[phrase])
+        return found
+
+    def choose(self, found: Found, threshold: float) -> Found:
+        if self.allow_overlap:
+            chosen = np.flatnonzero(found.score >= threshold)
+        else:
+            chosen = best_without_overlap(found.first, found.length, found.score, threshold)
+        return Found(*(values[chosen] for values in found))
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        validate_examples(examples := list(examples), "PhraseTagger.update")
+        if all(token.is_space for example in examples for token in example.predicted):
+            return losses
+        self.initialize()
+        self._frozen.room = self._cache_bytes
+        set_dropout_rate(self.model, drop)
+        batch = DocWords([example.predicted for example in examples])
+        gold = Gold(examples, batch, self.spans_key, self.labels)
+        vectors = self._vectors(batch, is_train=True)
+        for rows in self._rows(read_text(batch), gold.documents):
+            inputs = (vectors(rows), rows, Lesson(gold.targets(rows), drop))
+            loss, backprop = self.head.begin_update(inputs)
+            losses[self.name] += float(loss)
+            gradient = backprop(1.0)
+            if isinstance(vectors, LearntVectors):
+                vectors.gather(rows, gradient)
+        if isinstance(vectors, LearntVectors):
+            vectors.backprop()
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def _vectors(self, batch: DocWords, *, is_train: bool) -> Vectors:
+        if self.tok2vec:
+            return LearntVectors(self.tok2vec, batch, is_train)
+        return partial(self._frozen, self.models["model"].engine)
+
+    def _rows(self, text: Text, documents: np.ndarray | None = None) -> Iterable[Rows]:
+        lengths = range(self.facts.min_words, self.plan.max_words + 1)
+        return plan_rows(text, lengths, self.plan.context_words, documents)
+
+    def _store(self, batch: DocWords, found: Found) -> None:
+        labels = np.array(self.labels, dtype=object)[found.label.astype(int)]
+        batch.store_chunks(self.spans_key, str(self.attr), *found[:3], labels)

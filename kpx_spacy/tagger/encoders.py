@@ -1,0 +1,67 @@
+"""Where a head's word vectors come from: the shared frozen model, or a layer that learns."""
+
+from collections.abc import Callable
+
+import numpy as np
+from thinc.api import Model, to_numpy
+
+from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.mlm.engine import Engine
+from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.tagger.features import Reading
+from kpx_spacy.tagger.rows import Rows, Text
+
+_PROBE = Sentence(["By", "and", "large", "they", "gave", "up"], [True] * 6)
+_FINGERPRINT_SIZE = 64
+# Rounding to bf16 stays far above this, and another model far below.
+_SAME_MODEL = 0.99
+
+
+def read_text(batch: DocWords) -> Text:
+    document = np.repeat(np.arange(len(batch.docs)), np.diff(batch.doc_bounds))
+    return Text(batch.text, batch.space_after, batch.starts_sentence, document)
+
+
+def probe_encoder(engine: Engine, reading: Reading) -> tuple[int, list[float]]:
+    """The width of a frozen encoder's vectors, and some values that tell it from other models."""
+    vectors = reading(engine, engine.aligner.align([_PROBE]))
+    return vectors.shape[1], vectors[:, -_FINGERPRINT_SIZE:].astype(float).round(3).ravel().tolist()
+
+
+def is_same_encoder(fingerprint: list[float], other: list[float]) -> bool:
+    return len(fingerprint) == len(other) and np.corrcoef(fingerprint, other)[0, 1] > _SAME_MODEL
+
+
+class LearntVectors:
+    """A `tok2vec` layer's vectors for the words of a batch, and the gradient that they gather."""
+
+    def __init__(self, tok2vec: Model, batch: DocWords, is_train: bool) -> None:
+        self._batch, self._ops = batch, tok2vec.ops
+        self._outputs, self._backprop = tok2vec(list(batch.docs), is_train)
+        pairs = zip(self._outputs, batch.words, strict=True)
+        parts = [to_numpy(output)[words.token] for output, words in pairs if len(words)]
+        self._vectors = np.concatenate(parts)
+        self._gradient = np.zeros_like(self._vectors) if is_train else self._vectors[:0]
+
+    def __call__(self, rows: Rows) -> np.ndarray:
+        return self._vectors[rows.word]
+
+    def gather(self, rows: Rows, gradient: np.ndarray) -> None:
+        for part, start in zip(rows.slices, rows.bounds, strict=False):
+            self._gradient[part] += gradient[start : start + part.stop - part.start]
+
+    def backprop(self) -> None:
+        by_doc = np.split(self._gradient, self._batch.doc_bounds[1:-1])
+        gradients = [np.zeros(output.shape, dtype=np.float32) for output in self._outputs]
+        for gradient, words, own in zip(gradients, self._batch.words, by_doc, strict=True):
+            if len(words):
+                gradient[words.token] = own
+        self._backprop([self._ops.xp.asarray(gradient) for gradient in gradients])
+
+
+def output_width(tok2vec: Model) -> int:
+    """The layers of spacy-transformers state their width only further in."""
+    return next(node.get_dim("nO") for node in tok2vec.walk() if node.has_dim("nO"))
+
+
+Vectors = Callable[[Rows], np.ndarray]

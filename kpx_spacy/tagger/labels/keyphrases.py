@@ -1,0 +1,47 @@
+"""Texts with lists of key phrases, as Docs in which every occurrence is marked."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.records import find_field
+from kpx_spacy.tagger.scoring import word_keys
+from kpx_spacy.text.documents import Document
+
+LABEL = "KEYPHRASE"
+_FIELDS = ("keyphrases", "keywords", "keys", "phrases", "terms")
+
+
+def mark_keyphrases(
+    documents: Iterable[Document], nlp: Language, spans_key: str, left_out: Counter[str]
+) -> Iterator[Doc]:
+    """A phrase is found whatever its case and inflection, and also inside another one."""
+    records = [(d, d.meta.get(find_field(d.meta, _FIELDS) or "", "")) for d in documents]
+    if not any(listed for _, listed in records):
+        raise KpxError(f"Found no key phrases. Put them in a field named {' or '.join(_FIELDS)}.")
+    # The readers join a list with "|". Commas part phrases only where nothing else does.
+    separator = "[|;\n]" if any(re.search("[|;\n]", listed) for _, listed in records) else ","
+    for document, listed in records:
+        if not listed:
+            left_out["texts without key phrases"] += 1
+            continue
+        doc = nlp.tokenizer(str(document.content))
+        wanted = {word_keys(nlp.tokenizer(phrase)) for phrase in re.split(separator, listed)} - {()}
+        words, keys = [token.i for token in doc if not token.is_space], word_keys(doc)
+        found = [
+            (start, length)
+            for length in set(map(len, wanted))
+            for start in range(len(keys) - length + 1)
+            if keys[start : start + length] in wanted
+        ]
+        present = {keys[start : start + length] for start, length in found}
+        left_out["key phrases that are not in their text"] += len(wanted - present)
+        doc.spans[spans_key] = [
+            Span(doc, words[start], words[start + length - 1] + 1, LABEL)
+            for start, length in sorted(found)
+        ]
+        yield doc

@@ -1,0 +1,85 @@
+import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.selection import Selection, field_value
+from kpx_spacy.text.documents import Document
+
+META = {
+    "a": {"Party": "Grüne", "year": "999", "date": "2001-01-01", "folder": "news"},
+    "b": {"Party": "Labour", "year": "2001.0", "date": "2009-12-31T23:00", "folder": "news/uk"},
+    "c": {"Party": "Left, New", "year": "2009", "date": "1.2.2010", "folder": "newsletters"},
+    "d": {"year": "n/a", "tags": "x|y"},
+}
+DOCUMENTS = [Document(name, "", meta) for name, meta in META.items()]
+
+
+def chosen(*conditions, documents=DOCUMENTS):
+    return "".join(document.id for document in Selection.parse(conditions).select(documents))
+
+
+@pytest.mark.parametrize(
+    ("conditions", "expected"),
+    [
+        ([], "abcd"),
+        (["party=labour"], "b"),
+        (["PARTY = Gru\u0308ne, Labour"], "ab"),
+        (["party=Left, New"], "c"),
+        (["party!=Labour,Grüne"], "cd"),
+        (["year=2001"], "b"),
+        (["year=2001..2009"], "bc"),
+        (["year=..1000,2005.."], "ac"),
+        (["year<2001"], "a"),
+        (["year>=2001", "party!=Labour"], "c"),
+        (["date=2001..2009"], "ab"),
+        (["date<=2009-12-31"], "ab"),
+        (["date>2009"], "c"),
+        (["date=2010-02"], "c"),
+        (["folder=news"], "ab"),
+        (["folder=.\\news\\uk\\"], "b"),
+        (["tags=y"], "d"),
+        (["id=a,d"], "ad"),
+    ],
+)
+def test_conditions(conditions, expected):
+    assert chosen(*conditions) == expected
+
+
+@given(st.tuples(*[st.dates(datetime.date(1000, 1, 1))] * 3))
+def test_date_ranges_agree_with_python(dates):
+    date, first, last = dates
+    document = Document("a", "", {"date": str(date)})
+    assert Selection.parse(f"date={first}..{last}").matches(document) == (first <= date <= last)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "message"),
+    [
+        (["party"], "Cannot read the condition 'party'"),
+        (["party="], "Cannot read the condition"),
+        (["year>soon"], "needs a number"),
+        (["partei!=A"], "a field 'partei'. The fields are: Party, date, folder, id, tags"),
+        (["party=Tory", "year>5"], r"Values of party: Grüne, Labour, Left, New\.$"),
+        (["party=Labour", "year=999"], "party=Labour and year=999. Values of party.*of year"),
+    ],
+)
+def test_mistakes_are_explained(conditions, message):
+    with pytest.raises(KpxError, match=message):
+        chosen(*conditions)
+
+
+@pytest.mark.parametrize("date", ["01/02/2001", "36954"])
+def test_an_unclear_date_is_not_guessed(date):
+    with pytest.raises(KpxError, match=f"whose date is '{date}'"):
+        chosen("date>=2001", documents=[Document("a", "", {"date": date})])
+
+
+def test_field_value():
+    assert [field_value(DOCUMENTS[1], name) for name in ("party", "ID", "x")] == [
+        "Labour",
+        "b",
+        None,
+    ]
