@@ -1,5 +1,11 @@
 """Where a model runs, and at which precision."""
 
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
 import numpy as np
 import torch
 
@@ -7,6 +13,9 @@ from kpx_spacy.errors import KpxError, check_choice
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 _FLASH_GENERATIONS = range(8, 13)  # Ampere to Blackwell
+
+log = logging.getLogger(__name__)
+_warn_once = cache(log.warning)
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -17,13 +26,32 @@ def choose_device(name: str = "auto") -> torch.device:
         "cpu": True,
     }
     if name == "auto":
+        if available["cuda"] and (fault := _lack_of_kernels(torch.device("cuda"))):
+            _warn_once(f"{fault} The CPU is used instead.")
+            available["cuda"] = False
         return torch.device(next(kind for kind, is_there in available.items() if is_there))
     kind, _, index = name.partition(":")
     if kind not in available or not (index or "0").isdecimal():
         raise KpxError(f"Unknown device {name!r}. Choose one of: auto, cpu, cuda, cuda:N, mps.")
     if not available[kind] or (kind == "cuda" and int(index or 0) >= torch.cuda.device_count()):
         raise KpxError(f"PyTorch finds no device {name!r} on this machine. Use 'auto' or 'cpu'.")
+    if kind == "cuda" and (fault := _lack_of_kernels(torch.device(name))):
+        raise KpxError(f"{fault} Use the device 'cpu', or install a PyTorch built for this card.")
     return torch.device(name)
+
+
+def _lack_of_kernels(device: torch.device) -> str | None:
+    """PyTorch calls a card available even if it was built without code for it."""
+    builds = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
+    card = torch.cuda.get_device_capability(device)
+    # Machine code serves later cards of its own generation, and PTX ("compute") all later ones.
+    if not builds or any(
+        (int(major), int(minor)) <= card and (kind == "compute" or int(major) == card[0])
+        for kind, major, minor in builds
+    ):
+        return None
+    name = torch.cuda.get_device_name(device)
+    return f"PyTorch {torch.__version__} has no kernels for the {name}."
 
 
 def choose_precision(name: str, device: torch.device) -> str:
@@ -32,7 +60,8 @@ def choose_precision(name: str, device: torch.device) -> str:
     if name != "auto":
         return name
     if device.type == "cuda":
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+        with torch.cuda.device(device):
+            return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     if device.type == "mps":
         return "fp16"
     return "bf16" if _cpu_has_native_bf16() else "fp32"
@@ -76,3 +105,16 @@ def is_out_of_memory(error: Exception) -> bool:
         or "out of memory" in message
         or "can't allocate memory" in message
     )
+
+
+@contextmanager
+def enough_memory(device: torch.device, advice: str | None = None) -> Iterator[None]:
+    """Explain it if memory runs out."""
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        way_out = "choose a smaller model" if device.type == "cpu" else "use the device 'cpu'"
+        advice = advice or f"End other programs that use it, or {way_out}."
+        raise KpxError(f"The device {device} ran out of memory. {advice}") from error

@@ -10,7 +10,13 @@ import numpy as np
 import torch
 
 from kpx_spacy.mlm.alignment import Aligner, Alignment
-from kpx_spacy.mlm.devices import DTYPES, choose_device, choose_precision, is_out_of_memory
+from kpx_spacy.mlm.devices import (
+    DTYPES,
+    choose_device,
+    choose_precision,
+    enough_memory,
+    is_out_of_memory,
+)
 from kpx_spacy.mlm.families import encoder_weights, has_tuned_path
 from kpx_spacy.mlm.general import GeneralForward
 from kpx_spacy.mlm.loading import (
@@ -83,10 +89,11 @@ class Engine:
     @cached_property
     def forward(self) -> TunedForward | GeneralForward:
         model, self._has_head = load_encoder(self.model)
-        model = model.to(self.device).requires_grad_(False)
         dtype = DTYPES[self.identity.precision]
-        if self.is_tuned:
-            return TunedForward(encoder_weights(model, self.identity.adapter), dtype)
+        with enough_memory(self.device):
+            model = model.to(self.device).requires_grad_(False)
+            if self.is_tuned:
+                return TunedForward(encoder_weights(model, self.identity.adapter), dtype)
         return GeneralForward(model, dtype)
 
     def load(self, *, needs_head: bool = True) -> None:
@@ -108,17 +115,17 @@ class Engine:
             self.load(needs_head=False)
             fitting = np.searchsorted(row_bounds, row_bounds[first] + self.token_budget, "right")
             end = max(int(fitting) - 1, first + 1)
-            try:
-                with self._lock, torch.inference_mode():
+            with enough_memory(self.device), self._lock, torch.inference_mode():
+                try:
                     result = run(first, end)
-            except (RuntimeError, MemoryError) as error:
-                if not is_out_of_memory(error) or end == first + 1:
-                    raise
-                self.token_budget = int(row_bounds[end] - row_bounds[first]) // 2
-            else:
-                self.n_passes += end - first
-                first = end
-                yield result
+                except (RuntimeError, MemoryError) as error:
+                    if not is_out_of_memory(error) or end == first + 1:
+                        raise
+                    self.token_budget = int(row_bounds[end] - row_bounds[first]) // 2
+                    continue
+            self.n_passes += end - first
+            first = end
+            yield result
 
     def _run(self, passes: Passes) -> torch.Tensor:
         def run(first_row: int, end_row: int) -> torch.Tensor:

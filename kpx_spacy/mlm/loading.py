@@ -1,16 +1,21 @@
 """Reading a masked model and its tokenizer from the hub or a folder."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError
 
 from kpx_spacy.errors import KpxError, check_choice
+
+_MASKED = "a masked language model"
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
 @contextmanager
@@ -30,37 +35,80 @@ def quiet(*, shows_progress: bool = False) -> Iterator[None]:
 
 
 @contextmanager
-def reading(name: str, kind: str = "a masked language model") -> Iterator[None]:
-    """Explain a failed load, and show progress only for a download."""
+def _without_conversion() -> Iterator[None]:
+    """Else a thread asks the hub to convert a model's .bin file, and downloads the result too."""
+    before = os.environ.get(_NO_CONVERSION)
+    os.environ[_NO_CONVERSION] = "1"
     try:
-        is_here = Path(name).is_dir() or transformers.utils.hub.try_to_load_from_cache(
-            name, "config.json"
+        yield
+    finally:
+        os.environ.pop(_NO_CONVERSION, None)
+        if before is not None:
+            os.environ[_NO_CONVERSION] = before
+
+
+def _read(load: Callable[..., Any], name: str, kind: str) -> Any:
+    """What `load` makes of a folder, or of a hub model. The hub is asked only for what is missing.
+
+    A model stays at the commit that is cached, so its parts fit each other and its stored scores.
+    """
+    load = partial(load, name, trust_remote_code=False)
+    try:
+        with _without_conversion():
+            if commit := _cached_commit(name):
+                with suppress(Exception), quiet():
+                    return load(revision=commit, local_files_only=True)
+            with quiet(shows_progress=not Path(name).is_dir()):
+                return load(revision=commit or "main")
+    except KpxError:
+        raise
+    except Exception as error:  # The libraries raise a dozen kinds, among them this very class.
+        raise KpxError(f"Cannot load {name!r} as {kind}. {_reason(name, error)}") from error
+
+
+def _cached_commit(name: str) -> str | None:
+    if Path(name).is_dir():
+        return None
+    config = transformers.utils.hub.try_to_load_from_cache(name, "config.json")
+    return Path(config).parent.name if isinstance(config, str) else None
+
+
+def _reason(name: str, error: Exception) -> str:
+    said = " ".join(str(error).strip().splitlines()[:2])
+    if isinstance(error, UnpicklingError):
+        return (
+            "Its pytorch_model.bin is damaged, a Git LFS pointer, or in a format that PyTorch "
+            "cannot read safely, such as that before 1.6. Get its weights as model.safetensors."
         )
-        with quiet(shows_progress=not is_here):
-            yield
-    except (OSError, ValueError, SafetensorError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        if not Path(name).is_dir() and (Path(name).is_absolute() or name.startswith(".")):
-            reason = "There is no such folder."
-        raise KpxError(
-            f"Cannot load {name!r} as {kind}. Give the hub name or the folder of one. ({reason})"
-        ) from error
+    if isinstance(error, ImportError):
+        return f"It needs another package. ({said})"
+    if Path(name).is_dir():
+        return f"A file in it is missing or damaged. ({type(error).__name__}: {said})"
+    if Path(name).is_absolute() or name.startswith("."):
+        said = "There is no such folder."
+    return f"Give the hub name or the folder of one. ({said})"
 
 
-def load_config(name: str) -> Any:
-    with reading(name):
-        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+def load_config(name: str, kind: str = _MASKED) -> Any:
+    return _read(transformers.AutoConfig.from_pretrained, name, kind)
+
+
+def load_any_tokenizer(name: str, kind: str) -> Any:
+    def load(name: str, **options: Any) -> Any:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        # Where the files are missing, transformers makes a tokenizer of special tokens alone.
+        if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:
+            raise KpxError(
+                f"{name!r} has no tokenizer. Copy tokenizer.json and tokenizer_config.json into it "
+                "from the model that it was trained from."
+            )
+        return tokenizer
+
+    return _read(load, name, kind)
 
 
 def load_tokenizer(name: str) -> Any:
-    with reading(name):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    # Where the files are missing, transformers makes a tokenizer of special tokens alone.
-    if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:
-        raise KpxError(
-            f"{name!r} has no tokenizer. Copy tokenizer.json and tokenizer_config.json into it "
-            "from the model that it was trained from."
-        )
+    tokenizer = load_any_tokenizer(name, _MASKED)
     if tokenizer.mask_token_id is None:
         raise KpxError(f"{name!r} has no mask token. Choose a masked language model, such as BERT.")
     if not tokenizer.is_fast:
@@ -71,16 +119,25 @@ def load_tokenizer(name: str) -> Any:
     return tokenizer
 
 
-def load_encoder(name: str) -> tuple[Any, bool]:
-    """The model in fp32 and evaluation mode, and whether its masked-word head is trained."""
-    with reading(name):
-        model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
+def load_weights(model_class: Any, name: str, kind: str, *, needs_all: bool) -> tuple[Any, bool]:
+    """The model in fp32 and evaluation mode, and whether it is whole. Only its head may not be."""
+    options = {"dtype": torch.float32, "output_loading_info": True, "ignore_mismatched_sizes": True}
+    model, report = _read(partial(model_class.from_pretrained, **options), name, kind)
+    if report["mismatched_keys"]:
+        key, found, expected = min(report["mismatched_keys"])
+        raise KpxError(
+            f"The weights of {name!r} do not fit its config.json: {key} has the shape "
+            f"{tuple(found)}, not {tuple(expected)}."
         )
-    missing = sorted(report["missing_keys"])
-    if inner := [key for key in missing if key.startswith(f"{model.base_model_prefix}.")]:
-        raise KpxError(f"The weights of {name!r} are incomplete: {inner[0]} is missing.")
-    return model.eval(), not missing
+    needed = "" if needs_all else f"{model.base_model_prefix}."
+    if missing := sorted(key for key in report["missing_keys"] if key.startswith(needed)):
+        raise KpxError(f"The weights of {name!r} are incomplete: {missing[0]} is missing.")
+    return model.eval(), not report["missing_keys"]
+
+
+def load_encoder(name: str) -> tuple[Any, bool]:
+    """A masked model, and whether its masked-word head is trained."""
+    return load_weights(transformers.AutoModelForMaskedLM, name, _MASKED, needs_all=False)
 
 
 def load_masked_model(name: str) -> Any:
@@ -130,8 +187,8 @@ def model_revision(name: str) -> str:
     """What changes when the model does: its hub commit, or a hash of its folder's files."""
     folder = Path(name)
     if not folder.is_dir():
-        with reading(name):
-            return Path(transformers.utils.cached_file(name, "config.json")).parent.name
+        load_config(name)
+        return str(_cached_commit(name))
     digest = hashlib.sha1(usedforsecurity=False)
     for path in sorted(folder.iterdir()):
         if path.suffix in {".safetensors", ".bin", ".json", ".txt", ".model"}:

@@ -16,8 +16,8 @@ from torch import Tensor
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.alignment import read_special_tokens_as_text
-from kpx_spacy.mlm.devices import DTYPES, choose_device, choose_precision
-from kpx_spacy.mlm.loading import reading
+from kpx_spacy.mlm.devices import DTYPES, choose_device, choose_precision, enough_memory
+from kpx_spacy.mlm.loading import load_any_tokenizer, load_config, load_weights
 
 _KIND = "a T5 model"
 # Attention within a tree takes time with the square of its size.
@@ -26,18 +26,10 @@ _CONTINUATIONS_PER_TREE = 128
 
 def load_t5(name: str) -> tuple[Any, Any]:
     """The model in fp32, and its tokenizer."""
-    with reading(name, _KIND):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-    if config.model_type != "t5":
+    if load_config(name, _KIND).model_type != "t5":
         raise KpxError(f"{name!r} is not {_KIND}. Choose one such as google-t5/t5-base.")
-    with reading(name, _KIND):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model, report = transformers.T5ForConditionalGeneration.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True
-        )
-    if missing := sorted(report["missing_keys"]):
-        raise KpxError(f"The weights of {name!r} are incomplete: {missing[0]} is missing.")
-    return model.eval().requires_grad_(False), tokenizer
+    model, _ = load_weights(transformers.T5ForConditionalGeneration, name, _KIND, needs_all=True)
+    return model.requires_grad_(False), load_any_tokenizer(name, _KIND)
 
 
 class Seq2Seq:
@@ -55,7 +47,8 @@ class Seq2Seq:
         if self._dtype == torch.float16:
             self._dtype = torch.float32  # T5's activations overflow in fp16.
         loaded, self._tokenizer = load_t5(model)
-        self._model = loaded.to(self.device)
+        with enough_memory(self.device):
+            self._model = loaded.to(self.device)
 
     @cached_property
     def _backend(self) -> Any:
@@ -83,7 +76,8 @@ class Seq2Seq:
         ids = torch.tensor([[*source, config.eos_token_id]], device=self.device)
         start = (config.decoder_start_token_id, *prompt)
         totals = []
-        with torch.autocast(self.device.type, self._dtype, enabled=self._dtype != torch.float32):
+        is_reduced = self._dtype != torch.float32
+        with enough_memory(self.device), torch.autocast(self.device.type, self._dtype, is_reduced):
             encoded = self._model.encoder(input_ids=ids).last_hidden_state[0]
             across = [block.layer[1].EncDecAttention for block in self._model.decoder.block]
             memory = [(layer.k(encoded), layer.v(encoded)) for layer in across]

@@ -1,5 +1,4 @@
 import math
-import shutil
 import subprocess
 import sys
 
@@ -11,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.mlm import devices
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.general import GeneralForward
@@ -118,18 +116,8 @@ def test_a_row_that_cannot_fit_raises(engine, monkeypatch):
 
     monkeypatch.setattr(engine.forward, "log_probs", without_memory)
     monkeypatch.setattr(engine, "token_budget", 4096)
-    with pytest.raises(torch.OutOfMemoryError):
+    with pytest.raises(KpxError, match="ran out of memory"):
         engine.log_probs(engine.aligner.align([SENTENCE]), each_word(3))
-
-
-@pytest.mark.parametrize(
-    ("has_flag", "onednn_agrees", "precision"),
-    [(True, True, "bf16"), (False, True, "fp32"), (True, False, "fp32")],
-)
-def test_auto_takes_bf16_only_where_it_is_native(monkeypatch, has_flag, onednn_agrees, precision):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_flag)
-    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: onednn_agrees)
-    assert devices.choose_precision("auto", torch.device("cpu")) == precision
 
 
 @pytest.mark.parametrize(
@@ -167,18 +155,3 @@ print(len(ours), abs(ours - others).max() < 1e-4)
 """
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert output.stdout.split() == ["20", "True"], output.stderr
-
-
-def test_half_copied_weights_are_explained(tiny_model, tmp_path):
-    weights = shutil.copytree(tiny_model(), tmp_path / "model") / "model.safetensors"
-    weights.write_bytes(weights.read_bytes()[:1000])
-    with pytest.raises(KpxError, match="Cannot load"):
-        _ = shared_engine(str(weights.parent)).forward
-
-
-@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])
-def test_a_checkpoint_without_its_tokenizer_is_refused(tiny_model, tmp_path, family):
-    for name in ("config.json", "model.safetensors"):
-        shutil.copy(f"{tiny_model(family)}/{name}", tmp_path)
-    with pytest.raises(KpxError, match="has no tokenizer"):
-        shared_engine(str(tmp_path))

@@ -15,7 +15,7 @@ from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm import loading
 from kpx_spacy.mlm.alignment import Aligner, Sentence
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.mlm.devices import choose_device, choose_precision, is_out_of_memory
+from kpx_spacy.mlm.devices import choose_device, choose_precision, enough_memory
 from kpx_spacy.mlm.finetune.blocks import Blocks, pack
 from kpx_spacy.mlm.finetune.folder import ModelFolder
 from kpx_spacy.mlm.finetune.masking import Masker
@@ -75,16 +75,12 @@ def finetune(
     if finished := folder.finished_report(run.fingerprint):
         return replace(FinetuneReport(**finished), steps_already_done=finished["steps"])
     accelerators = [] if run.device.type == "cpu" else [run.device]
-    with folder.claimed(), torch.random.fork_rng(accelerators, device_type=run.device.type):
-        try:
-            return run.train(progress)
-        except (RuntimeError, MemoryError) as error:
-            if not is_out_of_memory(error):
-                raise
-            raise KpxError(
-                f"The device {run.device} ran out of memory with {settings.batch_size} blocks in "
-                "a batch. Lower batch_size."
-            ) from error
+    with (
+        folder.claimed(),
+        torch.random.fork_rng(accelerators, device_type=run.device.type),
+        enough_memory(run.device, f"Lower batch_size, which is {settings.batch_size}."),
+    ):
+        return run.train(progress)
 
 
 def resolve_settings(settings: FinetuneSettings, lang: str) -> FinetuneSettings:
@@ -149,7 +145,8 @@ class _Run:
             "settings": self._settings.model_dump(),
             "report": asdict(report),
         }
-        self._folder.publish(model, self._tokenizer, record)
+        with loading.quiet():
+            self._folder.publish(model, self._tokenizer, record)
         return replace(report, steps_already_done=first_step, pieces_per_second=speed)
 
     def _take_steps(self, training: Training, progress: Progress | None) -> float | None:
