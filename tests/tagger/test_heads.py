@@ -140,3 +140,19 @@ def test_features_are_what_transformers_computes(tiny_model):
     for source, target in product(range(3), repeat=2):
         expected[:, source, target] = maps[:, pieces[source + 1][0], pieces[target + 1]].sum(1)
     torch.testing.assert_close(square, expected, atol=1e-4, rtol=0)
+
+
+class OnAppleGpu(torch.Tensor):
+    """Refuses float64, as MPS does, until it is moved."""
+
+    def cpu(self):
+        return self.as_subclass(torch.Tensor)
+
+    def double(self):
+        raise TypeError("the MPS framework doesn't support float64")
+
+
+def test_the_crf_takes_tensors_from_a_device_without_float64():
+    tensors, starts = (torch.rand(4, 3), torch.rand(3, 3)), np.arange(4) == 0
+    found = crf.potentials(*(tensor.as_subclass(OnAppleGpu) for tensor in tensors), starts)
+    torch.testing.assert_close(found, crf.potentials(*tensors, starts))

@@ -31,7 +31,7 @@ class BioHead(StateHead):
 
     def probabilities(self, words: Tensor, rows: Rows) -> Tensor:
         steps = potentials(self.emissions(words), self.transitions, rows.starts_sentence)
-        return span_probabilities(steps, rows.first, rows.length)
+        return span_probabilities(steps, rows.first, rows.length).to(words)
 
     def loss(self, words: Tensor, rows: Rows, lesson: Lesson) -> Tensor:
         emissions, tags = self.emissions(words), _tags(rows, lesson.targets >= 0)
@@ -39,7 +39,7 @@ class BioHead(StateHead):
             wanted = torch.as_tensor(tags, device=words.device)
             return F.cross_entropy(emissions, wanted, reduction="sum")
         steps = potentials(emissions, self.transitions, rows.starts_sentence)
-        return negative_log_likelihood(steps, tags).float()
+        return negative_log_likelihood(steps, tags).to(words)
 
 
 def _tags(rows: Rows, is_phrase: np.ndarray) -> np.ndarray:

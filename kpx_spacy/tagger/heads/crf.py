@@ -2,6 +2,7 @@
 
 Each word is a matrix of log-potentials from the tag before to its own. Their running products
 take a logarithmic number of steps and need no padding. In fp64, a long batch costs no precision.
+Apple's GPUs have no fp64, so this runs on the CPU.
 """
 
 import numpy as np
@@ -15,10 +16,10 @@ _FORBIDDEN = -1e4
 
 def potentials(emissions: Tensor, transitions: Tensor, starts_sentence: np.ndarray) -> Tensor:
     """(word, tag before, tag). A sentence starts as if after a word outside."""
-    transitions = transitions.double().clone()
+    transitions = transitions.cpu().double().clone()
     transitions[OUTSIDE, INSIDE] = _FORBIDDEN
-    starts = torch.as_tensor(starts_sentence, device=emissions.device)[:, None, None]
-    return torch.where(starts, transitions[OUTSIDE], transitions) + emissions.double()[:, None]
+    starts = torch.as_tensor(starts_sentence)[:, None, None]
+    return torch.where(starts, transitions[OUTSIDE], transitions) + emissions.cpu().double()[:, None]
 
 
 def negative_log_likelihood(steps: Tensor, tags: np.ndarray) -> Tensor:
