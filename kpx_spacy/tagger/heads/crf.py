@@ -19,7 +19,8 @@ def potentials(emissions: Tensor, transitions: Tensor, starts_sentence: np.ndarr
     transitions = transitions.cpu().double().clone()
     transitions[OUTSIDE, INSIDE] = _FORBIDDEN
     starts = torch.as_tensor(starts_sentence)[:, None, None]
-    return torch.where(starts, transitions[OUTSIDE], transitions) + emissions.cpu().double()[:, None]
+    moves = torch.where(starts, transitions[OUTSIDE], transitions)
+    return moves + emissions.cpu().double()[:, None]
 
 
 def negative_log_likelihood(steps: Tensor, tags: np.ndarray) -> Tensor:
