@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.files import single_file
 from kpx_spacy.readers.reader import CorpusReader
 from kpx_spacy.readers.records import as_text
-from kpx_spacy.readers.single_file import single_file
 from kpx_spacy.wording import counted
 
 Listed = list[tuple[str, list[str]]]

@@ -51,12 +51,9 @@ def remove_asides(text: str) -> tuple[str, int]:
         aside = _ASIDE.match(text, start) if start >= position else None
         if aside is None:
             continue
-        if aside["between_sentences"] and not _AFTER_SENTENCE.search(
-            text, max(0, start - 20), start
-        ):
-            continue
-        pieces.append(text[position:start])
-        position = aside.end()
+        if not aside["between_sentences"] or _AFTER_SENTENCE.search(text, start - 20, start):
+            pieces.append(text[position:start])
+            position = aside.end()
     if not pieces:
         return text, 0
     return _close_gaps([*pieces, text[position:]]), len(pieces)

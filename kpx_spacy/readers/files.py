@@ -6,14 +6,21 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.readers.log import PassedOverFile, ReadingLog
-from kpx_spacy.readers.source import BrokenFile, ReadingOptions, Source
+from kpx_spacy.readers.log import Omission, ReadingLog
+from kpx_spacy.readers.source import (
+    UNREADABLE,
+    BrokenFile,
+    NotCorpus,
+    ReadingOptions,
+    Source,
+    parsing,
+)
 from kpx_spacy.readers.unpacking import DECOMPRESSORS, Decompressed, check_archive, size_of
 from kpx_spacy.store.manifest import is_results_folder, result_files
 
@@ -40,7 +47,7 @@ class FileFinder:
     options: ReadingOptions
     log: ReadingLog
 
-    def find(self, paths: Sequence[Path]) -> Generator[Source, None, None]:
+    def find(self, paths: Sequence[Path]) -> Generator[Source]:
         """Every file under `paths`, named from the deepest folder that holds them all."""
         check_paths(paths)
         absolute = [Path(os.path.normpath(path.absolute())) for path in paths]
@@ -82,16 +89,14 @@ class FileFinder:
             return
         with ExitStack() as stack:
             try:
-                stream = stack.enter_context(source.open())
-                archive = stack.enter_context(zipfile.ZipFile(stream))
-                check_archive(archive, size_of(stream))
+                with parsing("zip archive", zipfile.BadZipFile, OSError):
+                    stream = stack.enter_context(source.open())
+                    archive = stack.enter_context(zipfile.ZipFile(stream))
+                    check_archive(archive, size_of(stream))
             except BrokenFile as error:
                 source.report_broken(None, str(error))
-                return
-            except (zipfile.BadZipFile, OSError) as error:
-                source.report_broken(None, f"not a readable zip archive ({error})")
-                return
-            yield from self._in_archive(archive, source)
+            else:
+                yield from self._in_archive(archive, source)
 
     def _in_archive(self, archive: zipfile.ZipFile, source: Source) -> Iterator[Source]:
         members = [
@@ -118,27 +123,37 @@ class FileFinder:
                 yield _decompressed(inside)
 
     def _source(self, path: Path, name: PurePosixPath, found_in_folder: bool = True) -> Source:
-        return Source(
-            name=_readable(str(name)),
-            location=_readable(str(path)),
-            open=lambda: path.open("rb"),
-            found_in_folder=found_in_folder,
-            options=self.options,
-            log=self.log,
-        )
+        names = _readable(str(name)), _readable(str(path))
+        return Source(*names, lambda: path.open("rb"), found_in_folder, self.options, self.log)
 
     def _pass_over(self, path: Path | str, reason: str) -> None:
-        self.log.passed_over.append(PassedOverFile(_readable(str(path)), reason))
+        self.log.passed_over.append(Omission(_readable(str(path)), None, reason))
+
+
+@contextmanager
+def single_file(
+    path: str | os.PathLike[str], remedy: str, encoding: str | None = None
+) -> Iterator[Source]:
+    """A file beside the corpus, unpacked. Errors name it, and `remedy` is for a folder."""
+    finder = FileFinder(ReadingOptions(encoding=encoding), ReadingLog())
+    try:
+        with closing(finder.find([Path(path)])) as sources:
+            source = next(sources, None)
+            if source is None or source.found_in_folder:
+                raise BrokenFile(f"not a single file; {remedy}")
+            yield source
+    except (BrokenFile, NotCorpus, *UNREADABLE) as error:
+        line = getattr(error, "line", None)
+        raise KpxError(f"{path}{f', line {line}' if line else ''}: {error}.") from None
 
 
 def _decompressed(source: Source) -> Source:
-    decompress = DECOMPRESSORS.get(source.suffix)
-    if decompress is None:
+    if source.suffix not in DECOMPRESSORS:
         return source
     return replace(
         source,
         name=source.name[: -len(source.suffix)],
-        open=lambda: io.BufferedReader(Decompressed(source.open(), decompress)),
+        open=lambda: io.BufferedReader(Decompressed(source.open(), source.suffix)),
     )
 
 

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from kpx_spacy.readers.rows import SPREADSHEET_SUFFIXES
-from kpx_spacy.readers.source import NotCorpus, Source
+from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.source import TOO_DEEP, UNREADABLE, BrokenFile, NotCorpus, Source
 from kpx_spacy.text.documents import Document
 
 # Modules are named, not imported, so that a parser loads only when its format is met.
 _SUFFIXES = {
     "plain_text": ".txt .text",
     "json_records": ".jsonl .ndjson .json",
-    "tables": " ".join([".csv .tsv .tab", *SPREADSHEET_SUFFIXES]),
+    "tables": ".csv .tsv .tab .xlsx .xlsm .xls .ods",
     "parquet": ".parquet",
     "markdown": ".md .markdown",
     "html": ".html .htm .xhtml",
@@ -28,7 +28,18 @@ _ABOUT_THE_CORPUS = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?", re.IGNORE
 
 
 def read_source(source: Source) -> Iterator[Document]:
-    return importlib.import_module(f"{__package__}.{_module_for(source)}").read(source)
+    try:
+        yield from importlib.import_module(f"{__package__}.{_module_for(source)}").read(source)
+    except NotCorpus as error:
+        if not source.found_in_folder:
+            raise KpxError(f"Cannot read {source.location} as a corpus: {error}.") from None
+        source.pass_over(str(error))
+    except BrokenFile as error:
+        source.report_broken(error.line, str(error))
+    except RecursionError:
+        source.report_broken(None, TOO_DEEP)
+    except UNREADABLE as error:
+        source.report_broken(None, f"the file cannot be read to its end ({error})")
 
 
 def is_markup(source: Source) -> bool:

@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.files import single_file
 from kpx_spacy.readers.frequency_layout import Layout, find_layout, stated_size
 from kpx_spacy.readers.numbers import is_number, parse_count, parse_decimal
 from kpx_spacy.readers.reader import PathLike
 from kpx_spacy.readers.rows import (
-    SPREADSHEET_SUFFIXES,
     Row,
     choose_delimiter,
     delimited_rows,
     sheets,
 )
-from kpx_spacy.readers.sampling import take_sample
-from kpx_spacy.readers.single_file import single_file
-from kpx_spacy.readers.source import BrokenFile, Source
+from kpx_spacy.readers.source import SPREADSHEET_SUFFIXES, BrokenFile, Source, take_sample
 
 _NO_LIST = "not a frequency list, with a column of words and one of their counts"
 _SUFFIXES = ("", ".txt", ".csv", ".tsv", ".tab", ".freq", ".lst", ".num", *SPREADSHEET_SUFFIXES)

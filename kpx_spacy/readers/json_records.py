@@ -19,8 +19,7 @@ _decode = json.JSONDecoder(strict=False, parse_int=_whole_number).decode
 
 
 def read(source: Source) -> Iterator[Document]:
-    values = _whole_file(source) if _is_one_value(source) else _line_by_line(source)
-    return documents_from_records(source, _records(source, values))
+    return documents_from_records(source, _records(source))
 
 
 def _is_one_value(source: Source) -> bool:
@@ -31,7 +30,7 @@ def _is_one_value(source: Source) -> bool:
     return first == "[" or first.startswith("[{")
 
 
-def _line_by_line(source: Source) -> Iterator[tuple[int, Any]]:
+def _line_by_line(source: Source) -> Iterator[tuple[int | None, Any]]:
     for number, line in source.decoded_lines():
         if line.strip():
             try:
@@ -50,10 +49,8 @@ def _whole_file(source: Source) -> Iterator[tuple[int | None, Any]]:
     return ((None, item) for item in (value if isinstance(value, list) else [value]))
 
 
-def _records(
-    source: Source, values: Iterator[tuple[int | None, Any]]
-) -> Iterator[tuple[int | None, Record]]:
-    for line, value in values:
+def _records(source: Source) -> Iterator[tuple[int | None, Record]]:
+    for line, value in _whole_file(source) if _is_one_value(source) else _line_by_line(source):
         if isinstance(value, dict):
             yield line, value
         elif isinstance(value, str):

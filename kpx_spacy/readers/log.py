@@ -1,15 +1,14 @@
 """An account of everything that a pass over a corpus did not take as text."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kpx_spacy.wording import counted
 
 
-class SkippedRecord(NamedTuple):
-    """A broken record. `line` is a row in a spreadsheet, and None for a whole file."""
+class Omission(NamedTuple):
+    """A record or file that was not read. `line` is a spreadsheet's row, or None for a file."""
 
     file: str
     line: int | None
@@ -20,25 +19,15 @@ class SkippedRecord(NamedTuple):
         return f"{place}: {self.reason}"
 
 
-class PassedOverFile(NamedTuple):
-    """A file in a folder that is not part of the corpus."""
-
-    file: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.file}: {self.reason}"
-
-
 @dataclass
 class ReadingLog:
-    skipped: list[SkippedRecord] = field(default_factory=list)
-    passed_over: list[PassedOverFile] = field(default_factory=list)
+    skipped: list[Omission] = field(default_factory=list)  # broken
+    passed_over: list[Omission] = field(default_factory=list)  # no part of the corpus
     left_out: Counter[str] = field(default_factory=Counter)
     # What the reader decided for the user, with the number of files that it holds for.
     choices: Counter[str] = field(default_factory=Counter)
 
-    def add(self, other: "ReadingLog") -> None:
+    def add(self, other: ReadingLog) -> None:
         self.skipped += other.skipped
         self.passed_over += other.passed_over
         self.left_out.update(other.left_out)
@@ -55,7 +44,7 @@ class ReadingLog:
         return lines
 
 
-def _listing(verb: str, noun: str, entries: Sequence[object], limit: int | None) -> list[str]:
+def _listing(verb: str, noun: str, entries: list[Omission], limit: int | None) -> list[str]:
     if not entries:
         return []
     shown = [f"  {entry}" for entry in entries[:limit]]

@@ -24,9 +24,8 @@ _FRONT_MATTER = re.compile(
 
 def read(source: Source) -> Iterator[Document]:
     meta, body = _split_front_matter(source.read_text())
-    yield Document(
-        source.name, page_text(parse_html(_MARKDOWN.render(body)), source.log.left_out), meta
-    )
+    page = parse_html(_MARKDOWN.render(body))
+    yield Document(source.name, page_text(page, source.log.left_out), meta)
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, str], str]:

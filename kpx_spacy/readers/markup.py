@@ -11,18 +11,12 @@ from kpx_spacy.readers.source import BrokenFile
 
 # Markers for what the elements mean, since white space in markup means nothing.
 LINE_BREAK = "\u2028"
-PARAGRAPH_BREAK = LINE_BREAK * 2
 GLUE = "\x00"
 MID_WORD = "\x01"
 
+_TEXT_ONLY: dict[str, Any] = {"remove_comments": True, "remove_pis": True, "no_network": True}
 # No DTD, file or address that a document names is ever opened.
-SAFE_XML: dict[str, Any] = {
-    "resolve_entities": "internal",
-    "load_dtd": False,
-    "no_network": True,
-    "remove_comments": True,
-    "remove_pis": True,
-}
+SAFE_XML = _TEXT_ONLY | {"resolve_entities": "internal", "load_dtd": False}
 
 _SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
 _JOINTS = re.compile(rf"[-¬\xad]? ?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE}]*|(?<=\w)[¬\xad] ")
@@ -39,13 +33,14 @@ class Role(NamedTuple):
 
 
 INLINE = Role()
-BLOCK = Role(PARAGRAPH_BREAK, PARAGRAPH_BREAK)
+BLOCK = Role(LINE_BREAK * 2, LINE_BREAK * 2)
 SPACED = Role(" ", " ")
+NEW_LINE = Role(LINE_BREAK)
 IGNORED = Role(is_text=False)
 
 
-def left_out(kind: str, leaving: str = "") -> Role:
-    return Role(leaving, is_text=False, counted_as=kind)
+def left_out(kind: str, leaving: Role = INLINE) -> Role:
+    return Role(leaving.before, is_text=False, counted_as=kind)
 
 
 def roles(names: str, role: Role) -> dict[str, Role]:
@@ -99,9 +94,7 @@ class TextCollector:
 
 
 def parse_html(markup: str) -> etree._Element:
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, no_network=True
-    )
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, **_TEXT_ONLY)
     root = etree.fromstring(markup.encode() or b" ", parser)
     for error in parser.error_log.filter_from_fatals():  # the parser has dropped the rest
         raise BrokenFile(f"not readable as HTML ({error.message.strip()})", error.line)

@@ -3,14 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from kpx_spacy.readers.rows import (
-    SPREADSHEET_SUFFIXES,
-    Row,
-    choose_delimiter,
-    delimited_rows,
-    sheets,
-)
-from kpx_spacy.readers.single_file import single_file
+from kpx_spacy.readers.files import single_file
+from kpx_spacy.readers.rows import Row, choose_delimiter, delimited_rows, sheets
 from kpx_spacy.readers.source import BrokenFile, Source
 
 _HEADERS = {"phrase", "keyphrase", "key phrase", "keyword", "term", "idiom", "expression", "mwe"}
@@ -25,7 +19,7 @@ def read_phrase_list(path: Path | str, *, encoding: str | None = None) -> list[s
 
 
 def _rows(source: Source) -> list[Row]:
-    if source.suffix in SPREADSHEET_SUFFIXES:
+    if source.is_workbook:
         return max(sheets(source).values(), key=len, default=[])
     if source.suffix not in _TEXT_SUFFIXES:
         raise BrokenFile("not a list of phrases; save it as .txt, .tsv, .csv or a spreadsheet")

@@ -3,25 +3,23 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 
-from kpx_spacy.compute.workers import Spread, here
+from kpx_spacy.compute.workers import Spread, Tasks, here
 from kpx_spacy.errors import KpxError
-from kpx_spacy.readers.asides import remove_asides
+from kpx_spacy.readers.cleaning import cleaned
 from kpx_spacy.readers.files import FileFinder
-from kpx_spacy.readers.formats import read_source
-from kpx_spacy.readers.headings import set_off_headings
+from kpx_spacy.readers.formats import is_markup, read_source
 from kpx_spacy.readers.log import ReadingLog
-from kpx_spacy.readers.parsing_ahead import read_all
 from kpx_spacy.readers.source import (
     MAX_RECORD_SIZE,
-    TOO_DEEP,
     UNREADABLE,
     BrokenFile,
-    NotCorpus,
     ReadingOptions,
     Source,
     check_size,
@@ -29,7 +27,9 @@ from kpx_spacy.readers.source import (
 from kpx_spacy.text.documents import Document
 
 STANDARD_INPUT = Path("-")
+_LARGEST_FILE, _TASK_BYTES, _TASK_FILES = 4_000_000, 1_000_000, 100
 
+Read = Callable[[Source], Iterator[Document]]
 PathLike = str | os.PathLike[str]
 
 
@@ -60,42 +60,49 @@ class CorpusReader:
         self.log = ReadingLog()
         self._options = ReadingOptions(text_column, skip_bad, encoding)
         self._verbatim, self._spread = verbatim, spread
+        self._piped = b""
 
     def __iter__(self) -> Iterator[Document]:
         self.log = log = ReadingLog()
         is_empty = True
         read = partial(_documents, verbatim=self._verbatim, is_alone=len(self.paths) == 1)
-        for document in read_all(self._sources(log), read, log, self._spread):
+        for document in self._read_all(read, log):
             is_empty = False
             yield document
         if is_empty:
             places = ", ".join(map(str, self.paths))
             raise KpxError("\n".join([f"Found no text in {places}.", *log.lines()]))
 
+    def _read_all(self, read: Read, log: ReadingLog) -> Iterator[Document]:
+        """A folder's markup files go to workers, since parsing takes longer than tokenising."""
+        loaded = ((source, _load(source)) for source in self._sources(log))
+        for can_travel, run in groupby(loaded, key=lambda pair: pair[1] is not None):
+            if not can_travel:
+                for source, _ in run:
+                    yield from read(source)
+                continue
+            with closing(self._spread(lambda _: partial(_read_files, read), _tasks(run))) as done:
+                for _, (documents, own_log) in done:
+                    log.add(own_log)
+                    yield from documents
+
     def _sources(self, log: ReadingLog) -> Iterator[Source]:
         if STANDARD_INPUT in self.paths:
-            yield Source(
-                "stdin",
-                "standard input",
-                lambda: io.BytesIO(self._piped),
-                False,
-                self._options,
-                log,
-            )
+            yield Source("stdin", "standard input", self._open_piped, False, self._options, log)
         if paths := [path for path in self.paths if path != STANDARD_INPUT]:
             yield from FileFinder(self._options, log).find(paths)
 
-    @cached_property
-    def _piped(self) -> bytes:
-        check_size(len(data := sys.stdin.buffer.read(MAX_RECORD_SIZE)))
-        return data
+    def _open_piped(self) -> io.BytesIO:
+        self._piped = self._piped or sys.stdin.buffer.read(MAX_RECORD_SIZE)
+        check_size(len(self._piped))
+        return io.BytesIO(self._piped)
 
 
 def _documents(source: Source, *, verbatim: bool, is_alone: bool) -> Iterator[Document]:
     place = {"file": source.name, "folder": str(PurePosixPath(source.name).parent)}
-    for document in _read(source):
+    for document in read_source(source):
         if not verbatim:
-            document = _cleaned(document, source.log)
+            document = cleaned(document, source.log)
             if not document.content:
                 source.log.left_out["empty documents"] += 1
                 continue
@@ -103,26 +110,27 @@ def _documents(source: Source, *, verbatim: bool, is_alone: bool) -> Iterator[Do
         yield replace(document, meta=place | document.meta) if needs_place else document
 
 
-def _read(source: Source) -> Iterator[Document]:
-    try:
-        yield from read_source(source)
-    except NotCorpus as error:
-        if not source.found_in_folder:
-            raise KpxError(f"Cannot read {source.location} as a corpus: {error}.") from None
-        source.pass_over(str(error))
-    except BrokenFile as error:
-        source.report_broken(error.line, str(error))
-    except RecursionError:
-        source.report_broken(None, TOO_DEEP)
-    except UNREADABLE as error:
-        source.report_broken(None, f"the file cannot be read to its end ({error})")
+def _load(source: Source) -> bytes | None:
+    """None for a file that is read in place, which also reports its faults."""
+    if source.found_in_folder and is_markup(source):
+        with suppress(BrokenFile, *UNREADABLE), source.open() as stream:
+            data = stream.read(_LARGEST_FILE)
+            return data if len(data) < _LARGEST_FILE else None
+    return None
 
 
-def _cleaned(document: Document, log: ReadingLog) -> Document:
-    if not isinstance(document.content, str):
-        return document
-    text = document.content.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
-    text, n_asides = remove_asides(text)
-    if n_asides:
-        log.left_out["transcript asides"] += n_asides
-    return replace(document, content=set_off_headings(text).strip())
+def _tasks(files: Iterable[tuple[Source, bytes | None]]) -> Tasks:
+    task, size = [], 0
+    for source, data in files:
+        task.append(replace(source, open=partial(io.BytesIO, data or b""), log=ReadingLog()))
+        size += len(data or b"")
+        if size >= _TASK_BYTES or len(task) == _TASK_FILES:
+            yield None, task
+            task, size = [], 0
+    if task:
+        yield None, task
+
+
+def _read_files(read: Read, sources: list[Source]) -> tuple[list[Document], ReadingLog]:
+    log = ReadingLog()
+    return [document for source in sources for document in read(replace(source, log=log))], log

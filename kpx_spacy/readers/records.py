@@ -9,8 +9,14 @@ from statistics import fmean
 from typing import Any
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.readers.sampling import take_sample
-from kpx_spacy.readers.source import SURROGATE, NotCorpus, Source, check_size
+from kpx_spacy.readers.source import (
+    SURROGATE,
+    NotCorpus,
+    Source,
+    check_size,
+    first_surrogate,
+    take_sample,
+)
 from kpx_spacy.text.documents import Document
 
 Record = Mapping[str, Any]
@@ -62,9 +68,9 @@ def documents_from_records(
         text = as_text(text)
         check_size(len(text))
         if is_swissdox:
-            from kpx_spacy.readers.swissdox import read_article
+            from kpx_spacy.readers.html import swissdox_article
 
-            text, fields = read_article(text, flat_meta(fields), source.log.left_out)
+            text, fields = swissdox_article(text, flat_meta(fields), source.log.left_out)
         own_id = as_text(fields.pop(id_field, None)).strip() if id_field else None
         yield Document(source.document_id(own_id, number), text, flat_meta(fields))
 
@@ -87,11 +93,8 @@ def flat_meta(fields: Record, prefix: str = "") -> dict[str, str]:
 def as_text(value: object) -> str:
     """A value as a spreadsheet shows it: 2001 is not "2001.0", and a date has no midnight."""
     if isinstance(value, str):
-        try:
-            value.encode()
-        except UnicodeEncodeError:  # JSON can hold half an emoji
-            return SURROGATE.sub("\ufffd", value)
-        return value
+        # JSON can hold half an emoji.
+        return SURROGATE.sub("\ufffd", value) if first_surrogate(value) else value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, bool):
@@ -134,11 +137,8 @@ def _choose_text_field(source: Source, names: list[str], sample: list[Record]) -
 
 def _is_swissdox(source: Source, names: list[str], first: Record) -> bool:
     content = find_field(names, ["content"])
-    if (
-        not content
-        or "text" in names
-        or field_key(source.options.text_column or content) != "content"
-    ):
+    wanted = field_key(source.options.text_column or "content")
+    if not content or "text" in names or wanted != "content":
         return False
     return bool(find_field(names, ["mediumcode"])) or as_text(first.get(content)).startswith("<tx>")
 

@@ -7,11 +7,9 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 from kpx_spacy.readers.records import as_text
-from kpx_spacy.readers.sampling import take_sample
-from kpx_spacy.readers.source import MAX_RECORD_SIZE, BrokenFile, Source, parsing
+from kpx_spacy.readers.source import MAX_RECORD_SIZE, BrokenFile, Source, parsing, take_sample
 from kpx_spacy.readers.unpacking import check_office_file
 
-SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 DELIMITERS = ",;\t|"
 MAX_CELLS = 20_000_000
 _EXCEL_HINT = re.compile(r'"?sep=."?\s*')
@@ -43,29 +41,38 @@ def choose_delimiter(source: Source, score: Callable[[list[Row]], tuple[float, .
 
 def delimited_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_SIZE))
-    feed = _LineFeed(lines)
-    reader = csv.reader(feed, delimiter=delimiter, strict=True)
+    unread = iter(lines)
+    taken: list[str] = []  # the lines of the present row
+    given_back: list[str] = []  # so that an open quotation mark swallows no rows
+
+    def feed() -> Iterator[str]:
+        while text := given_back.pop() if given_back else next(unread, ""):
+            taken.append(text)
+            yield text
+
+    reader = csv.reader(feed(), delimiter=delimiter, strict=True)
     line, width = 1, None
     while True:
-        feed.taken.clear()
-        fault = None
+        taken.clear()
         try:
-            cells = next(reader)
+            cells, fault = next(reader), None
         except StopIteration:
             return
         except csv.Error:
             cells, fault = [], "a quotation mark is not closed, or not doubled inside a cell"
         # Many tab-separated files quote nothing, so a quotation mark is just text.
-        is_literal = delimiter == "\t" and (fault or _are_whole_rows(feed.taken, width))
+        is_literal = delimiter == "\t" and (fault or _are_whole_rows(taken, width))
         if fault or is_literal:
-            feed.give_back_all_but_first()
+            given_back += reversed(taken[1:])
+            del taken[1:]
+            reader = csv.reader(feed(), delimiter=delimiter, strict=True)  # it may have ended
         if is_literal:
-            cells, fault = feed.taken[0].rstrip("\r\n").split("\t"), None
-        is_hint = line == 1 and _EXCEL_HINT.fullmatch(feed.taken[0])
+            cells, fault = taken[0].rstrip("\r\n").split("\t"), None
+        is_hint = line == 1 and _EXCEL_HINT.fullmatch(taken[0])
         if fault or (any(map(str.strip, cells)) and not is_hint):
             yield Row(line, cells, fault)
             width = len(cells)
-        line += len(feed.taken)
+        line += len(taken)
 
 
 def sheets(source: Source) -> dict[str, list[Row]]:
@@ -99,23 +106,3 @@ def _are_whole_rows(lines: list[str], width: int | None) -> bool:
         return False
     n_tabs = width - 1 if width and width > 1 else lines[0].count("\t")
     return all(line.count("\t") == n_tabs for line in lines if line.strip())
-
-
-class _LineFeed:
-    """Lines for `csv.reader` that can be taken back, so that an open quote swallows no rows."""
-
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = iter(lines)
-        self._given_back: list[str] = []
-        self.taken: list[str] = []
-
-    def __iter__(self) -> Iterator[str]:
-        return self
-
-    def __next__(self) -> str:
-        self.taken.append(self._given_back.pop() if self._given_back else next(self._lines))
-        return self.taken[-1]
-
-    def give_back_all_but_first(self) -> None:
-        self._given_back += reversed(self.taken[1:])
-        del self.taken[1:]

@@ -1,11 +1,8 @@
 """Choosing documents by their metadata, as in `--where year=2001..2009`."""
 
-from __future__ import annotations
-
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -20,12 +17,7 @@ _OTHER_DATES = (
     re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d?)[-/](?P<d>\d\d?)"),
     re.compile(r"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?(?P<y>\d{4})"),
 )
-_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # What tables hold in place of a missing number or date.
 _MISSING = {"", "-", "?", "na", "n/a", "nan", "none", "null", "unknown", "n.d."}
 _PATH_FIELDS = ("file", "folder")
@@ -41,30 +33,23 @@ def field_value(document: Document, name: str) -> str | None:
     return next(found, document.id if name == "id" else None)
 
 
-@dataclass
 class _Condition:
-    text: str
-    name: str
-    relation: str
-    wanted: str
-    n_matches: int = 0
-    seen: set[str] = field(default_factory=set)
-
-    @classmethod
-    def parse(cls, text: str) -> _Condition:
+    def __init__(self, text: str) -> None:
         parts = _CONDITION.fullmatch(text.strip())
         if not parts or not parts[3].strip():
             raise KpxError(
                 f"Cannot read the condition {text!r}. "
                 "Write it like party=Labour, party!=Labour, year=2001..2009 or 'year>=2001'."
             )
-        condition = cls(text, parts[1].strip(), parts[2], _fold(parts[3]))
-        if condition.relation in _ORDERS and not _is_ordered(condition.wanted):
+        self.text, self.name = text, parts[1].strip()
+        self.relation, self.wanted = parts[2], _fold(parts[3])
+        self.n_matches = 0
+        self.seen: set[str] = set()
+        if self.relation in _ORDERS and not _is_ordered(self.wanted):
             raise KpxError(
                 f"The condition {text!r} needs a number, or a date such as 2001-09-30, "
-                f"after {condition.relation}."
+                f"after {self.relation}."
             )
-        return condition
 
     def holds(self, document: Document) -> bool:
         value = field_value(document, self.name)
@@ -119,7 +104,7 @@ class Selection:
     @classmethod
     def parse(cls, conditions: str | Iterable[str] | None) -> Selection:
         texts = [conditions] if isinstance(conditions, str) else conditions or ()
-        return cls(map(_Condition.parse, texts))
+        return cls(map(_Condition, texts))
 
     def __bool__(self) -> bool:
         return bool(self._conditions)

@@ -1,25 +1,29 @@
 """One file of a corpus: its bytes, its text, and the place to report what is wrong with it."""
 
 import io
-import lzma
 import re
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression.zstd import ZstdError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
+from lzma import LZMAError
 from pathlib import PurePosixPath
-from typing import IO, AnyStr
+from typing import IO
+from zipfile import BadZipFile
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.readers.decoding import SAMPLE_BYTES, detect_encoding
-from kpx_spacy.readers.log import PassedOverFile, ReadingLog, SkippedRecord
+from kpx_spacy.readers.log import Omission, ReadingLog
 
 MAX_RECORD_SIZE = 200_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
-UNREADABLE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+UNREADABLE = (OSError, EOFError, UnicodeError, LZMAError, ZstdError, zlib.error, BadZipFile)
+SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TOO_DEEP = "nested too deeply"
+_SAMPLE_ITEMS, _SAMPLE_CHARACTERS = 200, 2_000_000
 _NAME_THE_ENCODING = "name the file's encoding with --encoding, or save it as UTF-8"
 
 
@@ -74,6 +78,10 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
+    @property
+    def is_workbook(self) -> bool:
+        return self.suffix in SPREADSHEET_SUFFIXES
+
     @cached_property
     def encoding(self) -> str:
         with self.open() as stream:
@@ -85,12 +93,10 @@ class Source:
             self.log.choices[f"Read as {encoding}; --encoding names another encoding"] += 1
         return encoding
 
-    @contextmanager
-    def open_text(self) -> Iterator[IO[str]]:
+    def open_text(self) -> IO[str]:
         """The text with its line ends as they are. Check it with `is_decoded`."""
-        encoding = self.encoding
-        with io.TextIOWrapper(self.open(), encoding, "surrogateescape", newline="") as stream:
-            yield stream
+        encoding = self.encoding  # This may fail, and must leave no file open.
+        return io.TextIOWrapper(self.open(), encoding, "surrogateescape", newline="")
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends. Check them with `is_decoded`."""
@@ -109,8 +115,7 @@ class Source:
 
     def read_text(self) -> str:
         with self.open_text() as stream:
-            pieces = _read_all(lambda: stream.read(SAMPLE_BYTES))
-        text = "".join(pieces).removeprefix("\ufeff")
+            text = "".join(_pieces(stream)).removeprefix("\ufeff")
         self.require_decoded(text, 1)
         return text
 
@@ -120,29 +125,29 @@ class Source:
         if isinstance(stream, io.BufferedReader) and stream.seekable():
             return stream
         with stream:
-            return io.BytesIO(b"".join(_read_all(lambda: stream.read(SAMPLE_BYTES))))
+            return io.BytesIO(b"".join(_pieces(stream)))
 
     def is_decoded(self, text: str, line: int) -> bool:
         """Whether a record's bytes were all valid. If not, it is reported as broken."""
-        if _first_surrogate(text):
+        if first_surrogate(text):
             self.report_broken(line, self._undecodable)
             return False
         return True
 
     def require_decoded(self, text: str, line: int) -> None:
         """As `is_decoded`, for a file that cannot be read with a piece missing."""
-        if fault := _first_surrogate(text):
+        if fault := first_surrogate(text):
             raise BrokenFile(self._undecodable, line + text.count("\n", 0, fault.start()))
 
     def report_broken(self, line: int | None, reason: str) -> None:
         """Stop at a broken record, or list it if the user asked to go on."""
-        record = SkippedRecord(self.location, line, reason.rstrip("."))
+        record = Omission(self.location, line, reason.rstrip("."))
         if not self.options.skip_bad:
             raise KpxError(f"{record}. Mend it, or pass --skip-bad to go on without it.") from None
         self.log.skipped.append(record)
 
     def pass_over(self, reason: str) -> None:
-        self.log.passed_over.append(PassedOverFile(self.location, reason))
+        self.log.passed_over.append(Omission(self.location, None, reason))
 
     def document_id(self, own_id: str | None, number: int) -> str:
         """The id of one of a file's several documents. Only a file can vouch for its own ids."""
@@ -155,7 +160,7 @@ class Source:
         return f"holds bytes that are not {self.encoding}; {_NAME_THE_ENCODING}"
 
 
-def _first_surrogate(text: str) -> re.Match[str] | None:
+def first_surrogate(text: str) -> re.Match[str] | None:
     try:
         text.encode()  # many times faster than the search
     except UnicodeEncodeError:
@@ -163,13 +168,11 @@ def _first_surrogate(text: str) -> re.Match[str] | None:
     return None
 
 
-def _read_all(read: Callable[[], AnyStr]) -> list[AnyStr]:
-    pieces, size = [], 0
-    while piece := read():
-        size += len(piece)
-        check_size(size)
-        pieces.append(piece)
-    return pieces
+def _pieces[Data: (str, bytes)](stream: IO[Data]) -> Iterator[Data]:
+    size = 0
+    while piece := stream.read(SAMPLE_BYTES):
+        check_size(size := size + len(piece))
+        yield piece
 
 
 def check_size(size: int) -> None:
@@ -177,3 +180,14 @@ def check_size(size: int) -> None:
         raise BrokenFile(
             f"{MAX_RECORD_SIZE // 10**6} MB or more in one piece; split it, or unpack it first"
         )
+
+
+def take_sample[Item](items: Iterator[Item]) -> list[Item]:
+    """The start of a stream, from which its layout is decided."""
+    sample, size = [], 0
+    for item in islice(items, _SAMPLE_ITEMS):
+        sample.append(item)
+        size += len(repr(item))
+        if size > _SAMPLE_CHARACTERS and len(sample) > 5:  # rows may be whole books
+            break
+    return sample

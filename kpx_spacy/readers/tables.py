@@ -6,15 +6,8 @@ from itertools import chain
 from statistics import fmean, multimode
 
 from kpx_spacy.readers.records import Record, documents_from_records, names_text
-from kpx_spacy.readers.rows import (
-    SPREADSHEET_SUFFIXES,
-    Row,
-    choose_delimiter,
-    delimited_rows,
-    sheets,
-)
-from kpx_spacy.readers.sampling import take_sample
-from kpx_spacy.readers.source import Source
+from kpx_spacy.readers.rows import Row, choose_delimiter, delimited_rows, sheets
+from kpx_spacy.readers.source import Source, take_sample
 from kpx_spacy.text.documents import Document
 
 _MAX_TITLE_ROWS = 20
@@ -22,7 +15,7 @@ _NOT_A_LABEL = re.compile(r"[\d.,:/ -]+|(\S+\s+){2,}\S+[.!][\"”“]?", re.DOTA
 
 
 def read(source: Source) -> Iterator[Document]:
-    if source.suffix in SPREADSHEET_SUFFIXES:
+    if source.is_workbook:
         return documents_from_records(source, _workbook_records(source))
     delimiter = choose_delimiter(source, lambda rows: _regularity(source, rows))
     rows = delimited_rows(source.lines(), delimiter)
@@ -34,13 +27,8 @@ def _regularity(source: Source, rows: list[Row]) -> tuple[float, ...]:
     width = len(rows[start].cells)
     share = fmean(len(row.cells) == width for row in rows[start:])
     is_table = width > 1 and share > 0.6
-    return (
-        _is_named_header(source, rows[start]),
-        is_table and _are_labels(rows[start]),
-        is_table,
-        share,
-        width,
-    )
+    has_labels = is_table and _are_labels(rows[start])
+    return _is_named_header(source, rows[start]), has_labels, is_table, share, width
 
 
 def _workbook_records(source: Source) -> Iterator[tuple[int, Record]]:

@@ -6,9 +6,18 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from kpx_spacy.readers.markup import SAFE_XML, TextCollector, local_name
+from kpx_spacy.readers import markup
+from kpx_spacy.readers.markup import (
+    BLOCK,
+    IGNORED,
+    INLINE,
+    SPACED,
+    Role,
+    left_out,
+    local_name,
+    roles,
+)
 from kpx_spacy.readers.source import BrokenFile, NotCorpus, Source
-from kpx_spacy.readers.tei_roles import is_division, role_of
 from kpx_spacy.text.documents import Document
 
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -25,6 +34,31 @@ _DATES = (
     "{*}standOff//{*}event[@type='print']",
     "{*}teiHeader//{*}sourceDesc//{*}date",
 )
+_DIVISION = re.compile(r"div\d?")
+_APPARATUS = left_out("title pages, cast lists and indexes", BLOCK)
+_APPARATUS_TYPES = re.compile(
+    r"title.?page|front|contents|toc|index|notes|bibliography|imprint|dramatis.personae",
+    re.IGNORECASE,
+)
+_ROLES = {
+    **roles("text front body back p ab s head lg sp u item label cell trailer byline", BLOCK),
+    **roles("opener closer salute signed dateline epigraph argument postscript addrLine", BLOCK),
+    **roles("l space pause", SPACED),
+    **roles("standOff facsimile sourceDoc index figDesc desc interpGrp spanGrp linkGrp", IGNORED),
+    **roles("titlePage castList listBibl", _APPARATUS),
+    **roles("incident kinesic vocal writing", left_out("transcript asides", SPACED)),
+    **roles("del surplus", left_out("deleted passages")),
+    **roles("rdg rdgGrp", left_out("variant readings")),
+    "teiHeader": left_out("TEI headers"),
+    "note": left_out("notes"),
+    "stage": left_out("stage directions", SPACED),
+    "speaker": left_out("speaker labels", BLOCK),
+    "fw": left_out("page headers and footers"),
+    "gap": left_out("gaps", SPACED),
+    "formula": left_out("formulas", SPACED),
+    "include": left_out("included files"),
+}
+_PREFERRED = ("corr", "reg", "expan")
 
 Meta = dict[str, str]
 
@@ -47,7 +81,7 @@ def read(source: Source) -> Iterator[Document]:
 
 def _works_and_people(source: Source) -> Iterator[etree._Element]:
     """Each <TEI> and <person> as soon as it is complete, so that a <teiCorpus> streams."""
-    parser = etree.XMLPullParser(("start", "end"), encoding="utf-8", **SAFE_XML)
+    parser = etree.XMLPullParser(("start", "end"), encoding="utf-8", **markup.SAFE_XML)
     root = None
     try:
         for number, line in enumerate(source.lines(), 1):
@@ -68,7 +102,7 @@ def _works_and_people(source: Source) -> Iterator[etree._Element]:
 def _parts(
     work: etree._Element, people: dict[str, Meta], counts: Counter[str]
 ) -> Iterator[tuple[str, Meta]]:
-    collector = TextCollector(role_of, counts)
+    collector = markup.TextCollector(_role, counts)
     open_parts: list[tuple[etree._Element, Meta]] = [(work, {})]
     for event, element in collector.walk(work):
         current, meta = open_parts[-1]
@@ -78,7 +112,7 @@ def _parts(
             open_parts.append((element, meta | _speaker(element, people)))
         elif event == "start" and _is_chapter(element):
             heading = _words(element.find("{*}head")) or element.get("n", "")
-            open_parts.append((element, meta | _filled({"chapter": heading})))
+            open_parts.append((element, meta | _filled(chapter=heading)))
             if _follows_only_headings(element):
                 continue  # "Part One" opens its first chapter, and is no document of its own
         else:
@@ -88,41 +122,32 @@ def _parts(
 
 
 def _is_chapter(element: etree._Element) -> bool:
-    if not is_division(element):
+    if not _is_division(element):
         return False
     if any(above.get("type") in _UNITS for above in element.iterancestors()):
         return False
-    return (
-        element.get("type") in _UNITS
-        or element.find("{*}head") is not None
-        or not is_division(element.getparent())
-    )
+    has_heading = element.find("{*}head") is not None
+    return has_heading or element.get("type") in _UNITS or not _is_division(element.getparent())
 
 
 def _follows_only_headings(division: etree._Element) -> bool:
     parent = division.getparent()
-    if not is_division(parent) and parent.getprevious() is not None:
+    if not _is_division(parent) and parent.getprevious() is not None:
         return False
-    return all(
-        local_name(before) in ("head", "pb", "milestone")
-        for before in division.itersiblings(preceding=True)
-    )
+    before = map(local_name, division.itersiblings(preceding=True))
+    return all(name in ("head", "pb", "milestone") for name in before)
 
 
 def _speaker(speech: etree._Element, people: dict[str, Meta]) -> Meta:
     ids = [pointer.lstrip("#") for pointer in speech.get("who", "").split()]
     speaker = "|".join(ids) or _words(speech.find("{*}speaker")).rstrip(".:")
-    return people.get(speaker, {}) | _filled({"speaker": speaker})
+    return people.get(speaker, {}) | _filled(speaker=speaker)
 
 
 def _person(person: etree._Element) -> Meta:
     sex = person.find("{*}sex")
-    return _filled(
-        {
-            "speaker_name": _words(person.find("{*}persName")),
-            "sex": person.get("sex", "") if sex is None else sex.get("value") or _words(sex),
-        }
-    )
+    value = person.get("sex", "") if sex is None else sex.get("value") or _words(sex)
+    return _filled(speaker_name=_words(person.find("{*}persName")), sex=value)
 
 
 def _work(work: etree._Element) -> Meta:
@@ -132,14 +157,12 @@ def _work(work: etree._Element) -> Meta:
     date = next(filter(None, dates), "")
     year = re.search(r"\d{4}", date)
     return _filled(
-        {
-            "title": _words(work.find("{*}teiHeader//{*}titleStmt/{*}title")),
-            "author": _words(author if name is None else name, separator=" "),
-            "date": date,
-            "year": year[0] if year else "",
-            "language": work.get(_XML_LANG, ""),
-            "work": work.get(_XML_ID, ""),
-        }
+        title=_words(work.find("{*}teiHeader//{*}titleStmt/{*}title")),
+        author=_words(author if name is None else name, separator=" "),
+        date=date,
+        year=year[0] if year else "",
+        language=work.get(_XML_LANG, ""),
+        work=work.get(_XML_ID, ""),
     )
 
 
@@ -150,5 +173,46 @@ def _words(element: etree._Element | None, separator: str = "") -> str:
     return " ".join(separator.join(pieces).split())
 
 
-def _filled(meta: Meta) -> Meta:
+def _filled(**meta: str) -> Meta:
     return {name: value for name, value in meta.items() if value}
+
+
+def _is_division(element: etree._Element) -> bool:
+    return bool(_DIVISION.fullmatch(local_name(element)))
+
+
+def _role(element: etree._Element) -> Role:
+    name = local_name(element)
+    if name in _ROLES:
+        return _ROLES[name]
+    if _is_division(element):
+        return _APPARATUS if _APPARATUS_TYPES.fullmatch(element.get("type", "")) else BLOCK
+    if name in ("lb", "pb", "cb"):
+        return Role(
+            markup.MID_WORD if element.get("break") == "no" else " " if name == "lb" else ""
+        )
+    if name in ("w", "pc"):
+        return _token_role(element)
+    if name == "choice":  # its white space is only indentation
+        element.text = None
+        for reading in element:
+            reading.tail = None
+        return INLINE
+    parent = element.getparent()
+    parent_name = "" if parent is None else local_name(parent)
+    if parent_name == "choice":
+        best = min(parent, key=lambda reading: local_name(reading) not in _PREFERRED)
+        return INLINE if element is best else left_out("variant readings")
+    if name == "seg" and parent_name == "u" and not (parent.text or "").strip():
+        return BLOCK  # parliamentary corpora's paragraphs
+    return INLINE
+
+
+def _token_role(token: etree._Element) -> Role:
+    join = token.get("join")
+    previous = token.getprevious()
+    is_next_word = previous is not None and local_name(previous) == local_name(token) == "w"
+    return Role(
+        markup.GLUE if join in ("left", "both") else " " if is_next_word else "",
+        markup.GLUE if join in ("right", "both") else "",
+    )

@@ -6,7 +6,7 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable
+from compression import zstd
 from typing import IO, Any
 
 from kpx_spacy.readers.source import BrokenFile
@@ -16,19 +16,7 @@ MAX_EXPANSION, ALWAYS_UNPACKED = 200, 10_000_000
 # Python unpacks an archive's other kinds without any bound, or not at all.
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
-
-def _open_zstandard(stream: IO[bytes]) -> Any:
-    import pyarrow
-
-    return pyarrow.CompressedInputStream(stream, "zstd")
-
-
-DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": _open_zstandard,
-}
+DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
 
 
 def check_expansion(packed: int, unpacked: int) -> None:
@@ -77,9 +65,9 @@ def check_deflated(data: bytes) -> None:
 class Decompressed(io.RawIOBase):
     """A decompressor that closes the file under it, which the standard library's do not."""
 
-    def __init__(self, packed: IO[bytes], decompress: Callable[[IO[bytes]], Any]) -> None:
+    def __init__(self, packed: IO[bytes], suffix: str) -> None:
         self._packed, self._size = packed, 0
-        self._unpacked = decompress(packed)
+        self._unpacked = DECOMPRESSORS[suffix].open(packed)
 
     def readable(self) -> bool:
         return True

@@ -3,11 +3,13 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
+from statistics import fmean
+from xml.sax.saxutils import unescape
 
-from kpx_spacy.readers.annotated import MAX_DOCUMENT_WORDS, Word, build_doc
+from kpx_spacy.readers.annotated import MAX_DOCUMENT_WORDS, UNIVERSAL_TAGS, Word, build_doc
 from kpx_spacy.readers.source import Source
-from kpx_spacy.readers.vertical_columns import Columns
 from kpx_spacy.text.documents import Document
 
 # These files look like XML but rarely are: they have no root, and leave & unescaped.
@@ -21,6 +23,9 @@ _SENTENCES = {"s", "sentence"}
 _BREAKS = _SENTENCES | {"p", "paragraph", "head", "heading", "title", "div", "item", "h1", "h2"}
 _ENTITIES = {"name", "ne", "ner"}
 _LEFT_OUT = {"note": "notes", "stage": "stage directions", "speaker": "speaker labels"}
+_LEMPOS = re.compile(r"(?<=.)-[a-z]$")  # Sketch Engine's "walk-v"
+_NO_VALUE = ("", "_", "-", "<unknown>", "__UNDEF__")
+_QUOTES = {"&quot;": '"', "&apos;": "'"}
 _SAMPLE_LINES = 5000
 
 
@@ -28,7 +33,7 @@ def read(source: Source) -> Iterator[Document]:
     sample = [line.strip() for line in islice(source.lines(), _SAMPLE_LINES)]
     declared = next((found[1].split() for found in map(_DECLARATION.match, sample) if found), [])
     tokens = [line.split("\t") for line in sample if line and not line.startswith("<")]
-    columns = Columns.find(tokens, declared)
+    columns = _Columns.find(tokens, declared)
     source.log.choices[f"Took {columns}"] += 1
     is_tagged = sum(len(cells) > 1 for cells in tokens) > 0.9 * len(tokens)
     has_sentences = any(tag and tag["name"] in _SENTENCES for tag in map(_TAG.fullmatch, sample))
@@ -125,3 +130,53 @@ def _attributes(tag: re.Match[str]) -> dict[str, str]:
         for name, value in values.items()
         if value
     }
+
+
+@dataclass(frozen=True)
+class _Columns:
+    lemma: int | None
+    pos: int | None
+    tag: int | None
+    is_lempos: bool
+
+    @classmethod
+    def find(cls, sample: list[list[str]], declared: list[str]) -> _Columns:
+        width = max(map(len, sample), default=1)
+        columns = [[_cell(row, i) for row in sample] for i in range(width)]
+        others = range(1, width)
+        named = (i for i in others if declared[i : i + 1] in (["lemma"], ["lempos"]))
+        wordlike = [i for i in others if _share(columns[0], columns[i], n_letters=2) > 0.5]
+        # A column of lower-cased or normalised words follows the text more closely than lemmas do.
+        least_alike = min(wordlike, key=lambda i: _share(columns[0], columns[i]), default=None)
+        lemma = next(named, least_alike)
+        tags = [i for i in others if i not in (*wordlike, lemma) and _holds_tags(columns[i])]
+        pos = next((i for i in tags if {*columns[i]} - {""} <= UNIVERSAL_TAGS), None)
+        is_lempos = bool(lemma and fmean(bool(_LEMPOS.search(v)) for v in columns[lemma]) > 0.5)
+        return cls(lemma, pos, next((i for i in tags if i != pos), None), is_lempos)
+
+    def word(self, cells: list[str]) -> Word:
+        lemma = unescape(_cell(cells, self.lemma), _QUOTES)
+        lemma = _LEMPOS.sub("", lemma) if self.is_lempos else lemma
+        tags = _cell(cells, self.pos), _cell(cells, self.tag)
+        return Word(unescape(cells[0], _QUOTES), lemma, *tags)
+
+    def __str__(self) -> str:
+        held = {"lemmas": self.lemma, "universal tags": self.pos, "tags": self.tag}
+        found = (f"{name} from column {i + 1}" for name, i in held.items() if i is not None)
+        return ", ".join(["words from column 1", *found])
+
+
+def _cell(cells: list[str], column: int | None) -> str:
+    value = cells[column] if column is not None and column < len(cells) else ""
+    return "" if value in _NO_VALUE else value
+
+
+def _share(words: list[str], values: list[str], n_letters: int | None = None) -> float:
+    """The share of words that a column repeats, whole or in their first letters."""
+    pairs = [(w.lower(), _LEMPOS.sub("", v).lower()) for w, v in zip(words, values, strict=True)]
+    alike = [w[:n_letters] == v[:n_letters] for w, v in pairs if w.isalpha() or not w.isascii()]
+    return fmean(alike or [0])
+
+
+def _holds_tags(values: list[str]) -> bool:
+    return fmean(value[:1].isalpha() and "=" not in value for value in values) > 0.5

@@ -11,7 +11,7 @@ import pytest
 
 from kpx_spacy.compute.workers import Processes
 from kpx_spacy.errors import KpxError
-from kpx_spacy.readers import CorpusReader, parsing_ahead, source
+from kpx_spacy.readers import CorpusReader, source
 from kpx_spacy.readers.decoding import SAMPLE_BYTES
 
 
@@ -215,7 +215,7 @@ def test_memory_does_not_grow_with_the_file(save, name):
 
 
 def test_workers_parse_a_folder_as_this_process_does(save, monkeypatch):
-    monkeypatch.setattr(parsing_ahead, "_TASK_FILES", 2)
+    monkeypatch.setattr("kpx_spacy.readers.reader._TASK_FILES", 2)
     for number in range(12):
         page = f"<html><nav>Home</nav><p>Page {number} [Applause] ends.</p></html>"
         folder = save(f"corpus/{number}.{'xml' if number == 5 else 'html'}", page).parent

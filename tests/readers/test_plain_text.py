@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpx_spacy.readers.asides import remove_asides
-from kpx_spacy.readers.headings import set_off_headings
+from kpx_spacy.readers.cleaning import set_off_headings
 
 LONG = "The committee met on a wet morning and agreed on nothing at all, as usual."
 

@@ -11,7 +11,7 @@ from kpx_spacy.errors import check_choice
 from kpx_spacy.pipeline.language import load_language
 from kpx_spacy.readers import CorpusReader
 from kpx_spacy.readers.annotated import shared_vocab
-from kpx_spacy.readers.single_file import single_file
+from kpx_spacy.readers.files import single_file
 from kpx_spacy.readers.source import Source
 from kpx_spacy.tagger.labels.keyphrases import mark_keyphrases
 from kpx_spacy.tagger.labels.sentences import SentenceReader

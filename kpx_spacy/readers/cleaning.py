@@ -1,9 +1,24 @@
-"""Headings in plain text, where a line break may as well be a wrapped line."""
+"""What is done to every text, whichever file or call it came from."""
 
 import itertools
+from collections import Counter
+from dataclasses import replace
+
+from kpx_spacy.readers.asides import remove_asides
+from kpx_spacy.readers.log import ReadingLog
+from kpx_spacy.text.documents import Document
 
 _FULL_LINE = 60  # no common editor wraps lines shorter than this
 _SENTENCE_ENDS = tuple('.!?:"”“’»«)')
+
+
+def cleaned(document: Document, log: ReadingLog) -> Document:
+    if not isinstance(document.content, str):
+        return document
+    text = document.content.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+    text, n_asides = remove_asides(text)
+    log.left_out += Counter({"transcript asides": n_asides})
+    return replace(document, content=set_off_headings(text).strip())
 
 
 def set_off_headings(text: str) -> str:
