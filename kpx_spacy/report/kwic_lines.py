@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from kpx_spacy.report.controls import without_controls
+from kpx_spacy.store.tsv import tsv_lines
 
 _DOCUMENT_CELLS = 20
 
@@ -20,7 +21,7 @@ def print_lines(tables: Iterable[pd.DataFrame]) -> int:
         fields = table[["document", "left", "match", "right"]].itertuples(index=False)
         lines = [[without_controls(field) for field in line] for line in fields]
         if not sys.stdout.isatty():
-            sys.stdout.buffer.writelines(("\t".join(line) + "\n").encode() for line in lines)
+            sys.stdout.buffer.write(tsv_lines(pd.DataFrame(lines)))
             sys.stdout.buffer.flush()
         elif lines:
             _print_aligned(lines)

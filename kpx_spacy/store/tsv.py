@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 # Excel takes a file without the byte-order mark for the local code page.
 _ENCODING = "utf-8-sig"
 _TEXT_COLUMNS = ("phrase", "forms", "parts", "fillers")
-_FORMULA = r"'*[=+\-@]"
+_FORMULA = r"['\s]*[=+\-@]"
 _ROWS_AT_ONCE = 50_000
 
 
@@ -27,6 +27,12 @@ def copy_as_tsv(parquet: Path, path: Path, mapped: Callable = map) -> None:
     """The same for a stored table of any length. `mapped` may spread the work over threads."""
     with pq.ParquetFile(parquet) as file:
         _write(file.schema_arrow.names, mapped(_lines, read_batches(file)), path)
+
+
+def tsv_lines(table: pd.DataFrame) -> bytes:
+    """The rows alone, with cells as safe as a file's. For tables that go to standard output."""
+    rows = pa.Table.from_pandas(table, preserve_index=False)
+    return b"".join(map(_lines, rows.to_batches(_ROWS_AT_ONCE)))
 
 
 def read_batches(

@@ -1,3 +1,4 @@
+import csv
 import subprocess
 import sys
 
@@ -22,8 +23,17 @@ def folder(tmp_path_factory):
 @pytest.mark.parametrize("phrase", PHRASES)
 def test_the_phrase_stays_text_and_each_occurrence_is_one_line(folder, phrase):
     result = CliRunner().invoke(app, ["kwic", folder, phrase], catch_exceptions=False)
-    lines = [line.split("\t")[1:] for line in result.stdout.splitlines()]
-    assert lines == [["So", phrase, "here."], ["And [2J", phrase, "here."]]
+    lines = [line[1:] for line in csv.reader(result.stdout.splitlines(), "excel-tab")]
+    cell = f"'{phrase}" if phrase[0] in "-=" else phrase
+    assert lines == [["So", cell, "here."], ["And [2J", cell, "here."]]
+
+
+def test_no_cell_is_a_formula(tmp_path):
+    corpus = [Document("=1+1", "@risk sum +2 is due."), Document(" -1", "=A1 sum -3 is due.")]
+    rank_corpus(corpus, tmp_path, lang="en", phraseness="count-pmi", lists=["phrases"])
+    lines = CliRunner().invoke(app, ["kwic", str(tmp_path), "sum"]).stdout.splitlines()
+    assert lines[0] == "'=1+1\t'@risk\tsum\t'+2 is due."
+    assert not any(cell.lstrip()[0] in "=+-@" for cell in lines[1].split("\t"))
 
 
 def test_a_phrase_that_is_absent_prints_no_line(folder):
