@@ -1,6 +1,6 @@
 """Count and rank 2- to 4-grams from the same tokens: we, NLTK's finders, and gensim's Phrases.
 
-python -m benchmarks.counting [--corpus PATH --lang de]
+python -m benchmarks.counting [--corpus PATH --lang de] [--gensim-python PATH]
 
 Nobody's time includes tokenising. Ours runs from the token shards on disk to `phrases.tsv`, and so
 includes finding repeats and names, spellings and dispersion. The peers start from lists of
@@ -8,6 +8,8 @@ lower-case words in memory, cut at punctuation, and end with a sorted list.
 """
 
 import argparse
+import json
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +19,6 @@ from pathlib import Path
 
 import numpy as np
 import spacy
-from gensim.models.phrases import Phrases
 from nltk import collocations
 from nltk.metrics import association
 
@@ -36,17 +37,33 @@ from kpx_spacy.store.output_folder import open_store
 from kpx_spacy.store.tsv import copy_as_tsv
 
 MIN_COUNT = 5
+# Its way to longer phrases is a second model, on text in which the first has joined pairs.
+_GENSIM = """
+import json, sys, time
+from gensim.models.phrases import Phrases
+
+runs, min_count = json.load(sys.stdin), int(sys.argv[1])
+start, cpu_start = time.perf_counter(), time.process_time()
+pairs = Phrases(runs, min_count=min_count)
+longer = Phrases(pairs.freeze()[runs], min_count=min_count)
+scores = pairs.export_phrases() | longer.export_phrases()
+ranked = sorted(scores, key=scores.get, reverse=True)
+print([time.perf_counter() - start, time.process_time() - cpu_start, len(ranked)])
+"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, help="default: all State of the Union addresses")
     parser.add_argument("--lang", default="en")
+    parser.add_argument("--gensim-python", help="an older Python that has gensim")
     args = parser.parse_args()
-    print_table(rows(args.corpus, args.lang))
+    print_table(rows(args.corpus, args.lang, args.gensim_python))
 
 
-def rows(path: Path | None = None, lang: str = "en") -> Iterator[Row]:
+def rows(
+    path: Path | None = None, lang: str = "en", gensim_python: str | None = None
+) -> Iterator[Row]:
     settings = RankSettings(
         lists="phrases", phraseness="count-pmi", min_count=MIN_COUNT, max_words=4, names=True
     )
@@ -64,8 +81,12 @@ def rows(path: Path | None = None, lang: str = "en") -> Iterator[Row]:
 
         seconds, cpu, n_rows = _timed(ours)
         runs, size = _runs_of_words(corpus), f"{corpus.n_words:,} words"
-    for name, peer in (("gensim Phrases, twice", _gensim), ("NLTK's three finders", _nltk)):
-        peer_seconds, peer_cpu, n_theirs = _timed(lambda: peer(runs))  # noqa: B023
+    peers = {"NLTK's three finders": _timed(lambda: _nltk(runs))}
+    if gensim_python:
+        command = [gensim_python, "-c", _GENSIM, str(MIN_COUNT)]
+        timing = subprocess.check_output(command, input=json.dumps(runs), text=True)
+        peers["gensim Phrases, twice"] = json.loads(timing)
+    for name, (peer_seconds, peer_cpu, n_theirs) in peers.items():
         note = f"{cpu:.1f} CPU s against {peer_cpu:.1f}; {n_rows:,} rows against {n_theirs:,}"
         yield Row("Count and rank 2- to 4-grams", size, seconds, name, peer_seconds, note=note)
 
@@ -84,14 +105,6 @@ def _runs_of_words(corpus: StoredCorpus) -> list[list[str]]:
         starts = np.flatnonzero((shard.starts_sentence | np.roll(shard.is_break, 1))[is_word])
         runs += [words[start:end].tolist() for start, end in pairwise([*starts, len(words)])]
     return runs
-
-
-def _gensim(runs: list[list[str]]) -> int:
-    """Its way to longer phrases: a second model, on text in which the first has joined pairs."""
-    pairs = Phrases(runs, min_count=MIN_COUNT)
-    longer = Phrases(pairs.freeze()[runs], min_count=MIN_COUNT)
-    scores = pairs.export_phrases() | longer.export_phrases()
-    return len(sorted(scores.items(), key=itemgetter(1), reverse=True))
 
 
 def _nltk(runs: list[list[str]]) -> int:

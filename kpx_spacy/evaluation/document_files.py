@@ -32,7 +32,7 @@ def read_predictions(path: Path | str) -> Listed:
                     phrases = [e if isinstance(e, str) else as_text(e["text"]) for e in entries]
                 case _:
                     raise TypeError
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise KpxError(
                 f'{path}, line {number}: expected a JSON record with a list "keyphrases", as '
                 "`kpx annotate` writes."

@@ -55,7 +55,7 @@ def evaluate_files(
 def _read_ranking(path: Path | str) -> list[str]:
     try:
         return read_tsv(path)["phrase"].tolist()
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise KpxError(
             f"{path} is not a tab-separated table in UTF-8 with a column 'phrase'. Give a list "
             "that `kpx rank` wrote, such as keyphrases.tsv, or the JSON Lines of `kpx annotate`, "

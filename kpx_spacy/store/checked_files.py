@@ -29,7 +29,7 @@ def read_if_intact(path: Path, columns: list[str]) -> pa.Table | None:
         return table.select(columns)
     except MemoryError:
         raise
-    except (pa.ArrowException, OSError, KeyError, UnicodeError):
+    except pa.ArrowException, OSError, KeyError, UnicodeError:
         log.warning("%s is damaged, and is made again.", path)
         path.unlink()
         return None

@@ -41,7 +41,7 @@ def result_files(folder: Path) -> set[Path]:
 def manifest_if_ours(folder: Path) -> dict[str, Any] | None:
     try:
         manifest = json.loads((folder / "store" / "manifest.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return manifest if isinstance(manifest, dict) and "kpx_format" in manifest else None
 

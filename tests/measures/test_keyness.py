@@ -1,7 +1,5 @@
 import numpy as np
-import pandas as pd
 import pytest
-from association_measures import measures as reference
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -21,14 +19,26 @@ SIGNED = [
     keyness.conservative_log_ratio,
 ]
 
-
-def score(measure, **settings):
-    table = pd.DataFrame({"f1": F1, "N1": N1, "f2": F2, "N2": N2})
-    return reference.score(table, [measure], digits=12, **settings)[measure].to_numpy()
+# From association-measures 0.3.2, which needs an older pandas than ours:
+# measures.score(DataFrame({"f1": F1, "N1": N1, "f2": F2, "N2": N2}), [NAME], digits=8, OPTIONS)
+# fmt: off
+# log_likelihood
+G2 = [-0.07844146, -70.62125903, 6.51621157, 45.61425764, 33.06760529, 761.95565426,
+      -361.96187193, 15568.97259608, 45.61425764]
+# log_ratio: discounting="Hardie2014", disc=0.5
+LOG_RATIO = [3.64385619, -6.169925, 5.64385619, 8.45121111, 1.73422022, 10.55074679,
+             -6.05889369, 4.64385619, 8.45121111]
+# conservative_log_ratio: boundary="normal", alpha=0.05, correct=None, disc=0.5
+NORMAL_BOUND = [0.0, -2.1699612, 0.74627313, 4.31200347, 1.22561048, 8.53475675,
+                -4.42591984, 4.58190591, 4.31200347]
+# conservative_log_ratio: boundary="poisson", alpha=0.001, correct=None
+POISSON_BOUND = [0.0, -2.23765789, 0.0, 3.67157799, 0.78682, 7.89901088,
+                 -3.84173871, 4.5373355, 3.67157799]
+# fmt: on
 
 
 def test_log_likelihood_matches_association_measures():
-    assert keyness.log_likelihood(F1, N1, F2, N2) == pytest.approx(score("log_likelihood"))
+    assert keyness.log_likelihood(F1, N1, F2, N2) == pytest.approx(G2)
 
 
 @pytest.mark.parametrize(
@@ -43,8 +53,7 @@ def test_signed_tests_match_scipy(measure, statistic):
 
 
 def test_log_ratio_matches_association_measures():
-    expected = score("log_ratio", discounting="Hardie2014", disc=0.5)
-    assert keyness.log_ratio(F1, N1, F2, N2) == pytest.approx(expected)
+    assert keyness.log_ratio(F1, N1, F2, N2) == pytest.approx(LOG_RATIO)
 
 
 def test_interval_matches_scipys_relative_risk():
@@ -54,15 +63,12 @@ def test_interval_matches_scipys_relative_risk():
 
 def test_interval_with_zeros_matches_association_measures():
     lower, upper = keyness.log_ratio_interval(F1, N1, F2, N2)
-    expected = score(
-        "conservative_log_ratio", boundary="normal", alpha=0.05, correct=None, disc=0.5
-    )
-    assert lower.clip(min=0) + upper.clip(max=0) == pytest.approx(expected)
+    assert lower.clip(min=0) + upper.clip(max=0) == pytest.approx(NORMAL_BOUND)
 
 
 def test_conservative_log_ratio_matches_association_measures():
-    expected = score("conservative_log_ratio", boundary="poisson", alpha=0.001, correct=None)
-    assert keyness.conservative_log_ratio(F1, N1, F2, N2, alpha=0.001) == pytest.approx(expected)
+    bound = keyness.conservative_log_ratio(F1, N1, F2, N2, alpha=0.001)
+    assert bound == pytest.approx(POISSON_BOUND)
 
 
 def test_conservative_log_ratio_falls_as_the_reference_count_rises():

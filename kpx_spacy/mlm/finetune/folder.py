@@ -101,7 +101,7 @@ class ModelFolder:
     def _record(self) -> dict[str, Any]:
         try:
             record = json.loads((self.path / RECORD).read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return {}
         is_ours = isinstance(record, dict) and {"fingerprint", "report", "files"} <= set(record)
         return record if is_ours else {}

@@ -71,6 +71,6 @@ class TrainingFiles:
 def _is_ours(path: Path) -> bool:
     try:
         first = DocBin(store_user_data=True).from_disk(path).user_data[0]
-    except (OSError, ValueError, KeyError, TypeError, IndexError):
+    except OSError, ValueError, KeyError, TypeError, IndexError:
         return False
     return _GENERATOR.encode() in (first or b"")
