@@ -12,14 +12,14 @@ def export(
     folder: ResultsFolder,
     out: Annotated[Path, typer.Option(help="The file to write.", show_default=False)],
     format: Annotated[
-        str | None, typer.Option(help="xlsx or span-ruler. Follows the suffix: .xlsx or .jsonl.")
+        str | None, typer.Option(help="xlsx, span-ruler or html. Follows the suffix.")
     ] = None,
     lists: Annotated[
         str | None, typer.Option(help="The lists to export, such as phrases,patterns. Else all.")
     ] = None,
     top: Annotated[int | None, typer.Option(help="Rows of each list. Else all.")] = None,
 ) -> None:
-    """Save the lists as an Excel workbook, or as patterns for spaCy's span_ruler."""
+    """Save the lists as an Excel workbook, span_ruler patterns, or a page to publish."""
     from kpx_spacy.corpus.results import Results
     from kpx_spacy.report import exports
 

@@ -33,6 +33,15 @@ def methods_paragraph(run: dict[str, Any]) -> str:
     return " ".join(filter(None, sentences))
 
 
+def quoted_share(run: dict[str, Any]) -> str:
+    """How much of the text the report holds. Only none is 0%, and only all is 100%."""
+    quoted, words = run["quoted_words"], run["corpus"]["words"]
+    percent = round(100 * quoted / words)
+    if 0 < quoted < words and percent in (0, 100):
+        percent = "over 99" if percent else "under 1"
+    return f"{percent}% of the corpus's text ({quoted:,} of {counted(words, 'word')})"
+
+
 def reading_notes(run: dict[str, Any]) -> list[str]:
     return [without_folders(note) for note in run["reading_notes"]]
 
@@ -59,7 +68,7 @@ def _file_name(name: str) -> str:
 def _value(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return ", ".join(map(_value, value)) if isinstance(value, list) else without_folders(str(value))
+    return ", ".join(map(_value, value)) if isinstance(value, list) else str(value)
 
 
 def _size(size: dict[str, int]) -> str:

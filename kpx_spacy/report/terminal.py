@@ -1,5 +1,7 @@
 """The top of each list, for the screen."""
 
+from pathlib import Path
+
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -7,6 +9,7 @@ from rich.text import Text
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.report.controls import without_controls
 from kpx_spacy.report.glossary import TITLES
+from kpx_spacy.report.methods import quoted_share
 
 _NUMBERS = {"score": "{:.3f}", "frequency": "{:,}", "documents": "{:,}"}
 
@@ -36,3 +39,14 @@ def print_summary(results: Results, top: int) -> None:
             table.add_row(str(row["rank"]), Text(without_controls(row["phrase"])), *numbers)
         if top:
             console.print(table)
+    console.print(
+        f"\nThe report, {results.out / 'report.html'}, holds {quoted_share(results.run)}.\n"
+        f"For a page to publish, without running text: kpx export {_argument(results.out)} "
+        "--out lists.html",
+        soft_wrap=True,
+    )
+
+
+def _argument(path: Path) -> str:
+    """Double quotes are the ones that every system's shell knows."""
+    return f'"{path}"' if " " in str(path) else str(path)

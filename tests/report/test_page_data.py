@@ -8,11 +8,15 @@ from kpx_spacy import Document, rank_corpus
 from kpx_spacy.report.glossary import SCORES
 from kpx_spacy.report.methods import without_folders
 from kpx_spacy.report.page import write_report
-from kpx_spacy.report.page.data import page_data
+from kpx_spacy.report.page.data import page_data as data_of
 from kpx_spacy.report.page.lines import line_quotas
 from tests.corpus.texts import varied
 
 COUNTS = {"lang": "en", "phraseness": "count-pmi", "lists": ["phrases"]}
+
+
+def page_data(results):
+    return data_of(results, results.tables(), with_text=True)
 
 
 def row_of(data, phrase):
@@ -54,7 +58,6 @@ def test_no_path_from_reading_or_the_settings_is_given_away(tmp_path):
         (r"  C:\Users\Ann Lee\a.pdf: not text/HTML", "  a.pdf: not text/HTML"),
         (r"\\server\ann\a.txt", "a.txt"),
         ("../../home/ann/a.txt", "a.txt"),
-        ("folder=/home/ann/texts", "folder=texts"),
         ("news/2001/a.txt#3 and / or https://example.org/a",) * 2,
     ],
 )

@@ -9,9 +9,14 @@ from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.files import written_whole
 from kpx_spacy.report.exports.ruler import write_ruler_patterns
 from kpx_spacy.report.exports.workbook import write_workbook
+from kpx_spacy.report.page import write_page_to_publish
 
-_WRITERS = {"xlsx": write_workbook, "span-ruler": write_ruler_patterns}
-_BY_SUFFIX = {".xlsx": "xlsx", ".jsonl": "span-ruler"}
+_WRITERS = {
+    "xlsx": write_workbook,
+    "span-ruler": write_ruler_patterns,
+    "html": write_page_to_publish,
+}
+_BY_SUFFIX = {".xlsx": "xlsx", ".jsonl": "span-ruler", ".html": "html"}
 
 
 def export(
@@ -24,12 +29,12 @@ def export(
 ) -> None:
     """Write the `top` rows of some `lists` (by default, everything) to a new file.
 
-    format: "xlsx" or "span-ruler". By default it follows the suffix, .xlsx or .jsonl.
+    format: "xlsx", "span-ruler" or "html". By default it follows the suffix.
     """
     out = Path(out)
     format = format or _BY_SUFFIX.get(out.suffix.lower())
     if format is None:
-        raise KpxError(f"Name a format for {out.name}: --format xlsx or --format span-ruler.")
+        raise KpxError(f"Name a format for {out.name}: --format xlsx, span-ruler or html.")
     format = format.lower().replace("_", "-")
     check_choice("format", format, _WRITERS)
     with written_whole(out) as draft:

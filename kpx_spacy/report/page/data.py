@@ -22,9 +22,11 @@ _SIGNIFICANT_DIGITS = 5
 _INFINITY = 1e308
 
 
-def page_data(results: Results) -> dict[str, Any]:
-    methods, corpus = results.run["lists"], results.corpus
-    tables = results.tables(top=MAX_ROWS)
+def page_data(
+    results: Results, tables: dict[str, pd.DataFrame], *, with_text: bool
+) -> dict[str, Any]:
+    """`tables` are the best rows of some lists. Only `with_text` are there concordance lines."""
+    methods, corpus = {name: results.run["lists"][name] for name in tables}, results.corpus
     frequencies = {
         name: table["frequency"].to_numpy(np.int64) for name, table in tables.items() if len(table)
     }
@@ -35,7 +37,9 @@ def page_data(results: Results) -> dict[str, Any]:
     counts = {name: np.zeros((len(tables[name]), len(sections)), dtype=int) for name in samples}
 
     def read(shard: Shard) -> tuple[Shard, dict[str, Columns]]:
-        return shard, {name: _shown_occurrences(results, name, shard) for name in samples}
+        return shard, {
+            name: _shown_occurrences(results, name, shard, len(tables[name])) for name in samples
+        }
 
     for shard, occurrences in in_threads(read, corpus):
         section, chosen = sections.of_tokens(shard), {}
@@ -43,7 +47,7 @@ def page_data(results: Results) -> dict[str, Any]:
             cells = (found["rank"] - 1) * len(sections) + section[found["start"]]
             np.add.at(counts[name].reshape(-1), cells, 1)
             chosen[name] = samples[name].choose(found)
-        for name, lines in passages.add(shard, chosen).items():
+        for name, lines in passages.add(shard, chosen).items() if with_text else ():
             samples[name].add(chosen[name]["rank"].to_numpy(), lines)
 
     lists = [
@@ -56,7 +60,8 @@ def page_data(results: Results) -> dict[str, Any]:
             "formula": SCORES.get(method.get("measure"), ""),
             "whyEmpty": without_folders(method.get("why_empty", "")),
             "columns": [_column(column) for _, column in tables[name].items() if _has(column)],
-            "lines": samples[name].by_row() if name in samples else [],
+            "lines": samples[name].by_row() if with_text and name in samples else [],
+            "length": len(tables[name]),
             "spread": _joined(counts[name]) if name in counts else [],
         }
         for name, method in methods.items()
@@ -65,13 +70,14 @@ def page_data(results: Results) -> dict[str, Any]:
         "lang": results.run["lang"],
         "lists": lists,
         "sections": sections.describe(),
-        **passages.describe(),
+        "quotedWords": passages.n_words,
+        **(passages.describe() if with_text else {}),
     }
 
 
-def _shown_occurrences(results: Results, name: str, shard: Shard) -> Columns:
+def _shown_occurrences(results: Results, name: str, shard: Shard, n_rows: int) -> Columns:
     found = results.occurrences_by_row(name, shard.number)
-    shown = np.flatnonzero(found["rank"] <= MAX_ROWS)
+    shown = np.flatnonzero(found["rank"] <= n_rows)
     return {column: values.to_numpy()[shown] for column, values in found.items()}
 
 

@@ -11,7 +11,6 @@ from kpx_spacy.compute.sorting import Columns, Groups, taken
 from kpx_spacy.corpus.search.concordance import context_bounds
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.report.methods import without_folders
 
 CONTEXT_CHARACTERS = 70
 _MOST_LINES_OF_A_ROW = 250
@@ -77,12 +76,14 @@ class Excerpts:
         self._corpus = corpus
         self._texts: list[str] = []
         self._sources: list[np.ndarray] = []
+        self.n_words = 0
 
     def add(self, shard: Shard, chosen: dict[str, pd.DataFrame]) -> dict[str, np.ndarray]:
         """For each line: its passage, and the match's offset and length (negative for a repeat)."""
         spans = {name: found[["start", "end"]].to_numpy().T for name, found in chosen.items()}
         start, end = np.concatenate(list(spans.values()), axis=1)
         is_shown = covered(*context_bounds(shard, start, end, CONTEXT_CHARACTERS), len(shard))
+        self.n_words += int(np.count_nonzero(is_shown & ~shard.is_punct))
         shown_in = np.where(is_shown, shard.document, -1)
         firsts = np.flatnonzero(is_shown & (np.diff(shown_in, prepend=-1) != 0))
         lasts = np.flatnonzero(is_shown & (np.diff(shown_in, append=-1) != 0))
@@ -110,13 +111,13 @@ class Excerpts:
         return {
             "passages": self._texts,
             "sources": sources.tolist(),
-            "documents": [without_folders(str(name)) for name in documents["id"]],
+            "documents": documents["id"].tolist(),
             "metadata": list(map(_short_metadata, documents["meta"])),
             "context": CONTEXT_CHARACTERS,
         }
 
 
 def _short_metadata(meta: dict[str, str]) -> str:
-    fields = (f"{name}: {without_folders(str(value))}" for name, value in meta.items() if value)
+    fields = (f"{name}: {value}" for name, value in meta.items() if value)
     text = " · ".join(fields)
     return text if len(text) <= _META_CHARACTERS else f"{text[:_META_CHARACTERS]}…"

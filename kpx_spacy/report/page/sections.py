@@ -8,7 +8,6 @@ import numpy as np
 from kpx_spacy.arrays import running_total
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.report.methods import without_folders
 
 _MOST_SECTIONS = 40
 
@@ -63,5 +62,5 @@ class Sections:
 
 
 def _span(first: str, last: str) -> str:
-    ends = (without_folders(str(name)) or "(none)" for name in (first, last))
+    ends = (str(name) or "(none)" for name in (first, last))
     return " to ".join(dict.fromkeys(ends))

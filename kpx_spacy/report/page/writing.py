@@ -3,14 +3,16 @@
 import base64
 import hashlib
 import json
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.report import methods
-from kpx_spacy.report.page.data import page_data
+from kpx_spacy.report.page.data import MAX_ROWS, page_data
 from kpx_spacy.wording import counted
 
 _SCRIPTS = ("common.js", "filters.js", "table.js", "lines.js", "detail.js", "plot.js", "main.js")
@@ -18,12 +20,27 @@ _DUPLICATES_SHOWN = 500
 
 
 def write_report(results: Results, path: Path) -> None:
-    run, data = results.run, page_data(results)
+    """The page with concordance lines. The run's record gains how many words they quote."""
+    data = page_data(results, results.tables(top=MAX_ROWS), with_text=True)
+    results.run["quoted_words"] = data["quotedWords"]
+    _write(results, data, path)
+
+
+def write_page_to_publish(
+    results: Results, path: Path, lists: Sequence[str] | None, top: int | None
+) -> None:
+    """The page without running text."""
+    tables = results.tables(lists, MAX_ROWS if top is None else min(top, MAX_ROWS))
+    _write(results, page_data(results, tables, with_text=False), path)
+
+
+def _write(results: Results, data: dict[str, Any], path: Path) -> None:
+    run = results.run
     style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     page = environment.from_string(_asset("page.html")).render(
         run=run,
-        private=methods.without_folders,
+        quoted=data["quotedWords"] and methods.quoted_share(run),
         counted=counted,
         paragraph=methods.methods_paragraph(run),
         notes=methods.reading_notes(run),

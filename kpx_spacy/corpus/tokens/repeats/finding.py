@@ -52,7 +52,7 @@ class Repeats:
             with path.open("rb") as file, np.load(file) as saved:
                 summary = json.loads(saved["summary"].item())
                 return cls(saved["spans"], pd.DataFrame(saved["copies"]), summary)
-        except (OSError, EOFError, KeyError, ValueError, BadZipFile):
+        except OSError, EOFError, KeyError, ValueError, BadZipFile:
             return None
 
 

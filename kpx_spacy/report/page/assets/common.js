@@ -33,7 +33,6 @@ class List {
   constructor(data) {
     Object.assign(this, data);
     this.byName = new Map(this.columns.map((column) => [column.name, column]));
-    this.length = this.lines.length;
   }
 
   has(name) {

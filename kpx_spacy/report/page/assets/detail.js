@@ -40,7 +40,7 @@ class Detail {
       ...factsOf(list, row),
       scoreAndDispersionOf(list, row),
       element("details", {}, element("summary", {}, "All counts and measures"), figuresOf(list, row, described)),
-      concordanceOf(list, row),
+      DATA.passages ? concordanceOf(list, row) : "",
     );
     this.node.ariaLabel = `Details of ${list.value("phrase", row)}`;
     this.setOpen(true);

@@ -43,7 +43,7 @@ class Filters {
     const fits = words === "several" ? (n) => n > 1 : (n) => n === Number(words);
     if (words) rows = rows.filter((row) => fits(list.value("words", row)));
     if (!sought) return rows;
-    list.searchable ??= list.lines.map((_, row) =>
+    list.searchable ??= list.spread.map((_, row) =>
       folded(SEARCHED_COLUMNS.map((name) => list.value(name, row)).join("\n")),
     );
     return rows.filter((row) => list.searchable[row].includes(sought));

@@ -31,7 +31,7 @@ class PlotView {
   constructor(list, detail) {
     Object.assign(this, { list, detail, current: null });
     const isFinite = (name, row) => Math.abs(list.value(name, row) ?? Infinity) < 1e308;
-    this.all = [...list.lines.keys()].filter((row) => isFinite("keyness", row) && isFinite("phraseness", row));
+    this.all = [...list.spread.keys()].filter((row) => isFinite("keyness", row) && isFinite("phraseness", row));
     [this.x, this.y] = ["keyness", "phraseness"].map((name) => axisOf(this.all.map((row) => list.value(name, row))));
     this.filters = new Filters(list, () => this.refresh());
     this.status = element("span", { role: "status" });

@@ -7,7 +7,7 @@ const ROW_STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 };
 class TableView {
   constructor(list, detail) {
     Object.assign(this, { list, detail, sortedBy: "rank", ascending: true });
-    this.sorted = [...list.lines.keys()];
+    this.sorted = [...list.spread.keys()];
     this.filters = new Filters(list, () => this.refresh());
     this.status = element("span", { role: "status" });
     this.allColumns = element("input", { type: "checkbox", name: "all", onchange: () => this.drawHead() });
