@@ -6,10 +6,10 @@ from typing import Self
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
-from transformers.activations import ACT2FN
+from torch import Tensor
 
 from kpx_spacy.mlm.devices import onednn_has_bf16
+from kpx_spacy.mlm.families import Linear
 
 # oneDNN lays weights out for a batch of about this many rows; other sizes work too.
 _TYPICAL_ROWS = 1024
@@ -36,12 +36,16 @@ class Dense:
         is_fused = self._is_packed and activation == "gelu"
         self._fused = _GELU if is_fused else _NO_FUSION
         self._activation: Callable[[Tensor], Tensor] | None = None
-        if activation and not is_fused:
-            self._activation = torch.ops.aten.gelu_ if activation == "gelu" else ACT2FN[activation]
+        if activation == "gelu":
+            self._activation = None if is_fused else torch.ops.aten.gelu_
+        elif activation:
+            from transformers.activations import ACT2FN  # This takes seconds.
+
+            self._activation = ACT2FN[activation]
 
     @classmethod
     def of(
-        cls, layers: Sequence[nn.Linear], dtype: torch.dtype, activation: str | None = None
+        cls, layers: Sequence[Linear], dtype: torch.dtype, activation: str | None = None
     ) -> Self:
         """Layers that share an input, joined into one product."""
         weights, biases = zip(*((layer.weight, layer.bias) for layer in layers), strict=True)

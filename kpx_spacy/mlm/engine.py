@@ -17,7 +17,7 @@ from kpx_spacy.mlm.devices import (
     enough_memory,
     is_out_of_memory,
 )
-from kpx_spacy.mlm.families import encoder_weights, has_tuned_path
+from kpx_spacy.mlm.families import has_tuned_path, load_encoder_weights
 from kpx_spacy.mlm.general import GeneralForward
 from kpx_spacy.mlm.loading import (
     choose_adapter,
@@ -88,13 +88,14 @@ class Engine:
 
     @cached_property
     def forward(self) -> TunedForward | GeneralForward:
-        model, self._has_head = load_encoder(self.model)
         dtype = DTYPES[self.identity.precision]
         with enough_memory(self.device):
-            model = model.to(self.device).requires_grad_(False)
             if self.is_tuned:
-                return TunedForward(encoder_weights(model, self.identity.adapter), dtype)
-        return GeneralForward(model, dtype)
+                weights = load_encoder_weights(self.model, self.identity.adapter, self.device)
+                self._has_head = weights.head is not None
+                return TunedForward(weights, dtype)
+            model, self._has_head = load_encoder(self.model)
+            return GeneralForward(model.to(self.device).requires_grad_(False), dtype)
 
     def load(self, *, needs_head: bool = True) -> None:
         """Read the weights now. Hidden states need no masked-word head, but probes do."""

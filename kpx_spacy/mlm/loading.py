@@ -9,12 +9,14 @@ from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
+import safetensors.torch
 import torch
 import transformers
 
 from kpx_spacy.errors import KpxError, check_choice
 
 _MASKED = "a masked language model"
+_WEIGHTS = "model.safetensors"
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
@@ -67,10 +69,13 @@ def _read(load: Callable[..., Any], name: str, kind: str) -> Any:
 
 
 def _cached_commit(name: str) -> str | None:
-    if Path(name).is_dir():
-        return None
-    config = transformers.utils.hub.try_to_load_from_cache(name, "config.json")
-    return Path(config).parent.name if isinstance(config, str) else None
+    config = None if Path(name).is_dir() else _cached_file(name, "config.json")
+    return config.parent.name if config else None
+
+
+def _cached_file(name: str, file: str) -> Path | None:
+    found = transformers.utils.hub.try_to_load_from_cache(name, file)
+    return Path(found) if isinstance(found, str) else None
 
 
 def _reason(name: str, error: Exception) -> str:
@@ -138,6 +143,15 @@ def load_weights(model_class: Any, name: str, kind: str, *, needs_all: bool) -> 
 def load_encoder(name: str) -> tuple[Any, bool]:
     """A masked model, and whether its masked-word head is trained."""
     return load_weights(transformers.AutoModelForMaskedLM, name, _MASKED, needs_all=False)
+
+
+def plain_tensors(name: str, config: Any) -> dict[str, torch.Tensor]:
+    """What the model's one safetensors file holds; nothing unless it is here, whole and plain."""
+    file = Path(name, _WEIGHTS) if Path(name).is_dir() else _cached_file(name, _WEIGHTS)
+    if file and not hasattr(config, "quantization_config"):
+        with suppress(OSError, safetensors.SafetensorError):
+            return safetensors.torch.load_file(file)
+    return {}
 
 
 def load_masked_model(name: str) -> Any:

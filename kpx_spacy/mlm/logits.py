@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
+from torch import Tensor
 
 from kpx_spacy.measures.phraseness import LN2
 from kpx_spacy.mlm.dense import Dense
+from kpx_spacy.mlm.families import Linear
 
 # The logits of a whole vocabulary would leave the cache, and be mapped afresh for every batch.
 _PIECES_AT_ONCE = 8192
@@ -23,10 +24,10 @@ class Decoder:
     small numbers where precision matters.
     """
 
-    def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
+    def __init__(self, layer: Linear, dtype: torch.dtype) -> None:
         self._layer = layer
         # No part is a single piece, which as the target would have no rival.
-        cuts = list(range(_PIECES_AT_ONCE, layer.out_features - 1, _PIECES_AT_ONCE))
+        cuts = list(range(_PIECES_AT_ONCE, len(layer.bias) - 1, _PIECES_AT_ONCE))
         parts = zip(*(x.tensor_split(cuts) for x in (layer.weight, layer.bias)), strict=True)
         self._parts = [
             Dense(F.pad(weight, (0, _EXTRA_INPUTS), value=1), bias, dtype) for weight, bias in parts

@@ -9,7 +9,8 @@ from itertools import groupby
 from math import prod
 
 import numpy as np
-from scipy import sparse
+import torch
+import torch.nn.functional as F
 
 from kpx_spacy.arrays import concatenated_ranges, running_total
 from kpx_spacy.errors import check_range
@@ -64,11 +65,11 @@ def piece_states(engine: Engine, alignment: Alignment, layers: Sequence[int] = (
 
 def word_means(states: np.ndarray, alignment: Alignment) -> np.ndarray:
     """From a row for each piece to one for each word; zeros for a word without pieces."""
-    pieces, words = concatenated_ranges(alignment.word_start, alignment.word_end)
-    shares, n_words = (1 / alignment.n_pieces[words]).astype(states.dtype), len(alignment.n_pieces)
-    means = sparse.csr_array((shares, (words, pieces)), (n_words, len(states)))
+    pieces, _ = concatenated_ranges(alignment.word_start, alignment.word_end)
     rows = states.reshape(len(states), prod(states.shape[1:]))
-    return (means @ rows).reshape(n_words, *states.shape[1:])
+    starts = running_total(alignment.n_pieces)[:-1]
+    means = F.embedding_bag(*map(torch.from_numpy, (pieces, rows, starts)), mode="mean")
+    return means.numpy().reshape(len(starts), *states.shape[1:])
 
 
 def sentence_windows(alignment: Alignment, size: int) -> list[tuple[int, int, int, int]]:

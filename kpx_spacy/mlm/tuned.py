@@ -18,7 +18,7 @@ from torch import Tensor
 from kpx_spacy.mlm.attention import Attention
 from kpx_spacy.mlm.dense import Dense
 from kpx_spacy.mlm.devices import to_device
-from kpx_spacy.mlm.families import AdapterWeights, EncoderWeights, LayerWeights
+from kpx_spacy.mlm.families import AdapterWeights, EncoderWeights, HeadWeights, LayerWeights
 from kpx_spacy.mlm.logits import Decoder, target_log_probs
 from kpx_spacy.mlm.passes import Batch
 
@@ -65,30 +65,33 @@ class _Layer:
         return hidden if self._norms_first else self._output_norm(hidden)
 
 
+class _Head:
+    def __init__(self, weights: HeadWeights, dtype: torch.dtype) -> None:
+        self._dense = Dense.of([weights.dense], torch.float32, weights.activation)
+        self._norm, self._decoder = weights.norm, Decoder(weights.decoder, dtype)
+
+    def log_probs(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        return target_log_probs(self._decoder(self._norm(self._dense(hidden)), targets), targets)
+
+
 class TunedForward:
     """From a batch to the log-probabilities of its targets, or to what the layers compute."""
 
     def __init__(self, weights: EncoderWeights, dtype: torch.dtype) -> None:
-        self._device, self._dtype = weights.decoder.weight.device, dtype
-        self._embeddings, self._first_position = weights.embeddings, weights.first_position
-        self._n_heads = weights.n_heads
+        self._embeddings, self.piece_embeddings = weights.embeddings, weights.embeddings.pieces
+        self._device, self._dtype = self.piece_embeddings.device, dtype
+        self._n_heads, self._final_norm = weights.n_heads, weights.final_norm
         self._layers = [_Layer(layer, weights, dtype) for layer in weights.layers]
-        self._final_norm, self._head_norm = weights.final_norm, weights.head_norm
-        self._head_dense = Dense.of([weights.head_dense], torch.float32, weights.head_activation)
-        self._decoder_weights = weights.decoder
-
-    @property
-    def piece_embeddings(self) -> Tensor:
-        return self._embeddings.get_parameter("word_embeddings.weight")
+        self._head_weights = weights.head
 
     @cached_property
-    def _decoder(self) -> Decoder:
-        return Decoder(self._decoder_weights, self._dtype)
+    def _head(self) -> _Head:
+        assert self._head_weights, "`Engine.load` refuses to probe a model without a head."
+        return _Head(self._head_weights, self._dtype)
 
     def log_probs(self, batch: Batch) -> Tensor:
         [(hidden, _)] = deque(self._encode(batch.blocks, batch.positions), maxlen=1)
-        hidden, targets = self._head_norm(self._head_dense(hidden)), self._padded(batch.targets)
-        return target_log_probs(self._decoder(hidden, targets), targets)[: len(batch.targets)]
+        return self._head.log_probs(hidden, self._padded(batch.targets))[: len(batch.targets)]
 
     def states(self, blocks: list[np.ndarray], layers: Sequence[int]) -> Tensor:
         """The hidden states (position, layer, width) of the blocks laid end to end."""
@@ -114,10 +117,7 @@ class TunedForward:
             [(block + (np.arange(block.shape[1]) << 32)).ravel() for block in blocks]
         )
         distinct, copies = map(self._padded, np.unique(placed, return_inverse=True))
-        hidden = self._embeddings(
-            input_ids=(distinct & 0xFFFFFFFF)[:, None],
-            position_ids=(distinct >> 32)[:, None] + self._first_position,
-        )[:, 0]
+        hidden = self._embeddings(distinct & 0xFFFFFFFF, distinct >> 32)
         projected = self._layers[0].project(hidden)
         hidden, projected = (part.index_select(0, copies) for part in (hidden, projected))
         yield hidden, projected

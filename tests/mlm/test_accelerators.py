@@ -7,14 +7,9 @@ import pytest
 import torch
 from torch.nn.attention import varlen
 
-from benchmarks.samples import random_sentences, save_random_model
 from kpx_spacy.mlm import attention
-from kpx_spacy.mlm.engine import shared_engine
-from kpx_spacy.mlm.families import encoder_weights
-from kpx_spacy.mlm.loading import load_masked_model
+from kpx_spacy.mlm.engine import Engine, shared_engine
 from kpx_spacy.mlm.passes import Batch
-from kpx_spacy.mlm.probes import Probe
-from kpx_spacy.mlm.tuned import TunedForward
 
 BLOCKS = [np.random.default_rng(0).integers(5, 60, shape) for shape in [(2, 4), (1, 5), (3, 9)]]
 BATCH = Batch(BLOCKS, np.array([1, 9, 20, 38]), np.array([7, 8, 9, 10]))
@@ -45,17 +40,20 @@ def test_one_attention_call_for_all_rows_gives_the_same_scores(tiny_model, monke
 def test_a_batch_never_waits_for_a_value_from_the_device(tiny_model, monkeypatch, family):
     # The meta device has shapes and no values, so reading one back raises.
     monkeypatch.setattr(attention, "has_flash_attention", lambda *_: True)
-    model = load_masked_model(tiny_model(family)).to("meta").requires_grad_(False)
-    adapter = model.config.languages[0] if family == "xmod" else None
-    forward = TunedForward(encoder_weights(model, adapter), torch.bfloat16)
-    assert forward.log_probs(BATCH).shape == (4,)
+    cpu = shared_engine(tiny_model(family), device="cpu", precision="bf16", lang="de")
+    engine = Engine(cpu.model, cpu.identity, cpu.device)
+    engine.device = torch.device("meta")
+    assert engine.forward.log_probs(BATCH).shape == (4,)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_fp32_on_the_cpu(tmp_path):
-    model = save_random_model(tmp_path)
-    exact = shared_engine(model, device="cpu", precision="fp32")
-    alignment = exact.aligner.align(random_sentences(200))
-    probes = Probe((0,), 0).at(np.arange(len(alignment.n_pieces)))
-    found = shared_engine(model, device="cuda").log_probs(alignment, probes)
-    np.testing.assert_allclose(found, exact.log_probs(alignment, probes), atol=0.1)
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+@pytest.mark.parametrize("family", ["bert", "xmod", "modernbert"])
+@torch.inference_mode()
+def test_cuda_agrees_with_fp32_on_the_cpu(tiny_model, family, precision):
+    exact, rounded = (
+        shared_engine(tiny_model(family), device=device, precision=name, lang="de").forward
+        for device, name in [("cpu", "fp32"), ("cuda", precision)]
+    )
+    found = rounded.log_probs(BATCH).cpu()
+    torch.testing.assert_close(found, exact.log_probs(BATCH), atol=0.05, rtol=0)

@@ -75,11 +75,11 @@ def test_auto_takes_bf16_only_where_it_is_native(monkeypatch, has_flag, onednn_a
 
 
 def test_a_model_that_does_not_fit_is_explained(tiny_model, monkeypatch):
-    def without_memory(*_):
+    def without_memory(*_, **__):
         raise torch.OutOfMemoryError("full")
 
     engine = shared_engine(tiny_model(seed=7))
-    monkeypatch.setattr(torch.nn.Module, "to", without_memory)
+    monkeypatch.setattr(torch.Tensor, "to", without_memory)
     monkeypatch.setattr(seq2seq, "load_t5", lambda _: (torch.nn.Linear(1, 1), None))
     for load in (engine.load, lambda: seq2seq.Seq2Seq("t5")):
         with pytest.raises(KpxError, match="ran out of memory"):

@@ -4,9 +4,13 @@ import hashlib
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import huggingface_hub
+import numpy as np
 import pytest
 import safetensors.torch
 import sentencepiece
@@ -17,6 +21,8 @@ from huggingface_hub.utils import _http, httpx
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm import loading
 from kpx_spacy.mlm.engine import shared_engine
+from kpx_spacy.mlm.general import GeneralForward
+from kpx_spacy.mlm.passes import Batch
 from tests.tiny_models import TRAINING_TEXT
 
 NAME = "someone/tiny"
@@ -41,6 +47,11 @@ class Hub:
         data = (self.folder / name).read_bytes()
         headers |= {"ETag": hashlib.sha1(data).hexdigest(), "Content-Length": str(len(data))}
         return httpx.Response(200, headers=headers, content=data)
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_engines(monkeypatch):
+    monkeypatch.setattr("kpx_spacy.mlm.engine._engines", WeakValueDictionary())
 
 
 @pytest.fixture
@@ -104,6 +115,53 @@ def test_a_bin_file_starts_no_conversion_on_the_hub(hub, monkeypatch):
     assert "DISABLE_SAFETENSORS_CONVERSION" not in os.environ
 
 
+def in_16_bits(model, folder):
+    model.half().save_pretrained(folder)
+
+
+def in_shards(model, folder):
+    (folder / "model.safetensors").unlink()
+    model.save_pretrained(folder, max_shard_size="40KB")
+
+
+def with_a_decoder_of_its_own(model, folder):
+    model.config.tie_word_embeddings = False
+    type(model)(model.config).save_pretrained(folder)
+
+
+def with_old_names(model, folder):
+    tensors = safetensors.torch.load_file(folder / "model.safetensors")
+    renamed = {
+        name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): value.clone()
+        for name, value in tensors.items()
+    }
+    safetensors.torch.save_file(renamed, folder / "model.safetensors")
+
+
+@pytest.mark.parametrize("save", [in_16_bits, in_shards, with_a_decoder_of_its_own, with_old_names])
+@pytest.mark.parametrize("family", ["bert", "distilbert", "roberta"])
+def test_weights_are_read_as_transformers_reads_them(tiny_model, tmp_path, family, save):
+    folder = Path(shutil.copytree(tiny_model(family), tmp_path / "model"))
+    save(loading.load_masked_model(tiny_model(family)), folder)
+    batch = Batch([np.arange(5, 25).reshape(2, 10)], np.array([1, 14]), np.array([7, 8]))
+    theirs = GeneralForward(loading.load_masked_model(str(folder)), torch.float32)
+    ours = shared_engine(str(folder), device="cpu", precision="fp32").forward
+    with torch.inference_mode():
+        torch.testing.assert_close(ours.log_probs(batch), theirs.log_probs(batch))
+
+
+def test_the_tuned_path_imports_none_of_the_slow_modules(tiny_model):
+    program = f"""
+import sys
+import kpx_spacy.mlm.states
+from kpx_spacy.mlm.engine import shared_engine
+shared_engine({tiny_model()!r}).load()
+print([name for name in ("transformers.modeling_utils", "sympy", "scipy") if name in sys.modules])
+"""
+    output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert output.stdout.strip() == "[]", output.stderr
+
+
 def cut_off(path):
     path.write_bytes(path.read_bytes()[:5000])
 
@@ -117,8 +175,8 @@ FAULTS = {
     ),
     "LFS pointer": (lambda f: convert_to_bin(f).write_text("version 1\nsize 9\n"), "Git LFS"),
     "other sizes": (
-        lambda f: change_config(f, intermediate_size=50),
-        r"intermediate.dense.bias has the shape \(48,\), not \(50,\)",
+        lambda f: change_config(f, max_position_embeddings=50),
+        r"position_embeddings.weight has the shape \(514, 32\), not \(50, 32\)",
     ),
     "mistyped value": (lambda f: change_config(f, hidden_size="wide"), "hidden_size"),
     "empty tokenizer": (lambda f: (f / "tokenizer.json").write_text("{}"), "missing or damaged"),
