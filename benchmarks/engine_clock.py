@@ -18,7 +18,8 @@ import torch
 from kpx_spacy.mlm.dense import Dense
 from kpx_spacy.mlm.engine import Engine
 
-_SHAPE = 2048, 768, 3072
+# An encoder's largest product suits a CPU best. An accelerator needs a larger one.
+_CPU_SHAPE, _ACCELERATOR_SHAPE = (2048, 768, 3072), (8192, 8192, 8192)
 
 
 @dataclass
@@ -59,9 +60,8 @@ def engine_clock() -> Iterator[EngineWork]:
 
 @torch.inference_mode()
 def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
-    """Operations a second of an encoder's largest product, at best."""
-    n_rows, n_in, n_out = _SHAPE
-    n_rows *= 1 if device.type == "cpu" else 16
+    """Operations a second of one large product, at best."""
+    n_rows, n_in, n_out = _CPU_SHAPE if device.type == "cpu" else _ACCELERATOR_SHAPE
     dense = Dense.of([torch.nn.Linear(n_in, n_out, device=device)], dtype)
     rows, times = torch.randn(n_rows, n_in, device=device, dtype=dtype), []
     for _ in range(6):

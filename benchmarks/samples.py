@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import tokenizers
 import torch
 import transformers
 
 from kpx_spacy.mlm.alignment import Sentence
 
 _VOCABULARY_SIZE = 50_265
+_SPECIAL_PIECES = {"<s>": 0, "<pad>": 1, "</s>": 2, "<unk>": 3, "<mask>": 4}
 _LONGEST_SENTENCE = 80
 
 
@@ -60,38 +60,19 @@ def sample_sentences(
     return [sentences[index] for index in order[: np.searchsorted(total, n_words) + 1]]
 
 
-def random_sentences(n_words: int) -> list[Sentence]:
-    """Made-up sentences of 8 to 40 words for `save_random_model`."""
-    rng = np.random.default_rng(0)
-    lengths = rng.integers(8, 41, size=max(1, n_words // 24))
-    return [
-        Sentence(
-            [f"w{word}" for word in rng.integers(5, _VOCABULARY_SIZE, length)], [True] * length
-        )
-        for length in lengths
-    ]
-
-
-def save_random_model(folder: Path) -> str:
-    """A model of distilroberta's size with random weights, for machines without the hub."""
-    specials = {
-        "cls_token": "<s>",
-        "pad_token": "<pad>",
-        "sep_token": "</s>",
-        "unk_token": "<unk>",
-        "mask_token": "<mask>",
-    }
-    words = [*specials.values(), *(f"w{word}" for word in range(5, _VOCABULARY_SIZE))]
-    vocabulary = {word: index for index, word in enumerate(words)}
-    backend = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, unk_token="<unk>"))
-    backend.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
-    backend.post_processor = tokenizers.processors.BertProcessing(("</s>", 2), ("<s>", 0))
-    transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **specials).save_pretrained(
+def save_random_model(folder: Path, texts: Iterable[str]) -> str:
+    """A model of distilroberta's size with random weights, and pieces learnt from `texts`."""
+    tokenizer = transformers.RobertaTokenizer(vocab=_SPECIAL_PIECES, merges=[])
+    tokenizer.train_new_from_iterator(texts, _VOCABULARY_SIZE, show_progress=False).save_pretrained(
         folder
     )
     torch.manual_seed(0)
+    # With the usual 0.02, a word's probability would hardly depend on its neighbours.
     config = transformers.RobertaConfig(
-        vocab_size=_VOCABULARY_SIZE, num_hidden_layers=6, max_position_embeddings=514
+        vocab_size=_VOCABULARY_SIZE,
+        num_hidden_layers=6,
+        max_position_embeddings=514,
+        initializer_range=0.05,
     )
     transformers.RobertaForMaskedLM(config).save_pretrained(folder)
     return str(folder)

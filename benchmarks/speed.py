@@ -1,11 +1,9 @@
 """Time the engine and the pipe beside the plain and careful baselines and minicons.
 
 python -m benchmarks.speed [--words 300] [--device cuda] [--corpus PATH --lang de]
-python -m benchmarks.speed --random-model    # the engine alone: needs neither spaCy nor a hub
 """
 
 import argparse
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -13,17 +11,13 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import spacy
 import torch
+from spacy.tokens import Doc
 
 from benchmarks.baselines import MAX_WORDS, Baseline, every_window_npmi, timed
 from benchmarks.engine_clock import EngineWork, engine_clock
-from benchmarks.samples import (
-    random_sentences,
-    read_texts,
-    sample_sentences,
-    save_random_model,
-    written,
-)
+from benchmarks.samples import read_texts, sample_sentences, written
 from benchmarks.table import Row, print_table
 from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.defaults import default_model
@@ -39,34 +33,27 @@ def main() -> None:
     parser.add_argument("--corpus", help="default: the State of the Union addresses, 1961 to 1977")
     parser.add_argument("--lang", default="en")
     parser.add_argument("--model")
-    parser.add_argument("--random-model", action="store_true")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--precision", default="auto")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        if args.random_model:
-            model, sentences = save_random_model(Path(scratch)), random_sentences(args.words)
-        else:
-            model = args.model or default_model(args.lang)
-            sentences = sample_sentences(read_texts(args.corpus), args.lang, args.words)
-        engine = shared_engine(model, device=args.device, precision=args.precision)
-        precision, n_threads = engine.identity.precision, torch.get_num_threads()
-        print(f"{model}: {precision} on {engine.device}, {n_threads} threads\n")
-        rows = every_window(engine, sentences, None if args.random_model else args.lang)
-        if find_spec("minicons") and not args.random_model:
-            rows = chain(rows, single_words(engine, sentences))
-        print_table(rows)
+    model = args.model or default_model(args.lang)
+    sentences = sample_sentences(read_texts(args.corpus), args.lang, args.words)
+    engine = shared_engine(model, device=args.device, precision=args.precision)
+    precision, n_threads = engine.identity.precision, torch.get_num_threads()
+    print(f"{model}: {precision} on {engine.device}, {n_threads} threads\n")
+    rows = every_window(engine, sentences, args.lang)
+    print_table(chain(rows, single_words(engine, sentences) if find_spec("minicons") else []))
 
 
-def every_window(engine: Engine, sentences: list[Sentence], lang: str | None) -> Iterator[Row]:
-    """npmi of all spans of 2 to 6 words: through the pipe, or with no `lang` the bare engine."""
+def every_window(engine: Engine, sentences: list[Sentence], lang: str) -> Iterator[Row]:
+    """npmi of all spans of 2 to 6 words, through the pipe."""
     precision, device = engine.identity.precision, engine.device
     expected, plain, _ = run(npmi(Baseline(engine.model, device)), sentences)
     _, careful, _ = run(
         npmi(Baseline(engine.model, device, careful=True, precision=precision)), sentences
     )
-    values, seconds, work = run(pipe(engine, lang) if lang else npmi(engine), sentences)
-    job, size = "`mlm_phraseness`" if lang else "Engine", describe(engine, sentences)
+    values, seconds, work = run(pipe(engine, lang), sentences)
+    job, size = "`mlm_phraseness`", describe(engine, sentences)
     floor = f"{work.floor_seconds(device) / seconds:.0%} of the arithmetic limit"
     yield Row(job, size, seconds, "plain", plain, work.seconds, agreement(values, expected))
     yield Row("", "", seconds, "careful", careful, note=floor)
@@ -110,9 +97,6 @@ def agreement(values: np.ndarray, expected: np.ndarray) -> str:
 
 
 def pipe(engine: Engine, lang: str) -> System:
-    import spacy
-    from spacy.tokens import Doc
-
     nlp = spacy.blank(lang)
     settings = {"device": str(engine.device), "precision": engine.identity.precision}
     nlp.add_pipe("mlm_phraseness", config={"model": engine.model, **settings})
