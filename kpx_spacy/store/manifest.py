@@ -10,6 +10,7 @@ from kpx_spacy.errors import KpxError
 from kpx_spacy.files import written_whole
 
 FORMAT_VERSION = 1
+DECISIONS = "decisions.tsv"
 _EDITED = re.compile(r"-edited-\d+")
 
 
@@ -31,10 +32,10 @@ def is_results_folder(folder: Path) -> bool:
 
 
 def result_files(folder: Path) -> set[Path]:
-    """What runs have left in a folder: the store, the outputs and their edited copies."""
+    """What runs have left in a folder: the store, decisions, outputs and their edited copies."""
     if (manifest := manifest_if_ours(folder)) is None:
         return set()
-    names = {"store", *manifest["outputs"]}
+    names = {"store", DECISIONS, *manifest["outputs"]}
     return {path for path in folder.iterdir() if _EDITED.sub("", path.name) in names}
 
 
@@ -53,7 +54,8 @@ def lost_its_manifest(out: Path) -> bool:
 
 def first_manifest(out: Path, outputs: Sequence[str] = ()) -> dict[str, Any]:
     # Such as the corpus's own texts, which a reader must not take for results.
-    others = {_EDITED.sub("", path.name) for path in out.glob("[!.]*")} - {"store", *outputs}
+    others = {_EDITED.sub("", path.name) for path in out.glob("[!.]*")}
+    others -= {"store", DECISIONS, *outputs}
     return {
         "kpx_format": FORMAT_VERSION,
         "outputs": {name: [] for name in outputs},

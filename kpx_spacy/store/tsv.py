@@ -1,6 +1,8 @@
 """The `.tsv` files, written so that Excel, R and pandas all read them correctly."""
 
 import codecs
+import csv
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -33,6 +35,18 @@ def tsv_lines(table: pd.DataFrame) -> bytes:
     """The rows alone, with cells as safe as a file's. For tables that go to standard output."""
     rows = pa.Table.from_pandas(table, preserve_index=False)
     return b"".join(map(_lines, rows.to_batches(_ROWS_AT_ONCE)))
+
+
+def write_cells(rows: Iterable[Iterable[str]], path: Path, separator: str = "\t") -> None:
+    """The same for rows of text, which may differ in length."""
+    with path.open("w", encoding=_ENCODING, newline="") as file:
+        safe = ([re.sub(f"^(?={_FORMULA})", "'", cell) for cell in row] for row in rows)
+        csv.writer(file, delimiter=separator).writerows(safe)
+
+
+def unescaped(cell: str) -> str:
+    """Without the apostrophe that kept it from running as a formula."""
+    return re.sub(f"^'(?={_FORMULA})", "", cell)
 
 
 def read_batches(
@@ -88,5 +102,5 @@ def read_tsv(path: str | Path) -> pd.DataFrame:
         na_values=[""],
     )
     for name in table.columns.intersection(_TEXT_COLUMNS):
-        table[name] = table[name].fillna("").str.replace(f"^'(?={_FORMULA})", "", regex=True)
+        table[name] = table[name].fillna("").map(unescaped)
     return table

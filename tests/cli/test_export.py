@@ -21,6 +21,6 @@ def test_the_format_is_named_or_follows_the_suffix(tmp_path):
     patterns = srsly.read_jsonl(export("best.txt", "--format", "span_ruler", "--lists", "phrases"))
     assert [pattern["id"] for pattern in patterns] == best
     with pytest.raises(KpxError, match="--format xlsx"):
-        export("best.csv")
+        export("best.pdf")
     with pytest.raises(KpxError, match="made no patterns"):
         export("other.xlsx", "--lists", "patterns")

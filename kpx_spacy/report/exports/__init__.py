@@ -1,4 +1,4 @@
-"""Results in other programs' formats: a workbook, and patterns for spaCy's `span_ruler`."""
+"""Results in other programs' formats: workbooks, glossaries and `span_ruler` patterns."""
 
 from kpx_spacy.report.exports.exporting import export
 from kpx_spacy.report.exports.ruler import ruler_patterns

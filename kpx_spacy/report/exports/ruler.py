@@ -15,6 +15,7 @@ from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.search.concordance import context_bounds
 from kpx_spacy.corpus.search.query import SLOT
 from kpx_spacy.corpus.tokens.shard import HYPHENS, Shard
+from kpx_spacy.report.exports.chosen import Chosen
 
 Pattern = list[dict[str, Any]]
 
@@ -27,35 +28,46 @@ _CONTEXT_CHARACTERS = 20
 
 
 def ruler_patterns(
-    results: Results, lists: Sequence[str] | None = None, top: int | None = None
+    results: Results,
+    lists: Sequence[str] | None = None,
+    top: int | None = None,
+    *,
+    accepted: bool = False,
 ) -> list[dict[str, Any]]:
     """A pattern for each form in which the corpus has a row, with the row's phrase as `id`."""
+    return _patterns(Chosen(results, lists, top, accepted))
+
+
+def _patterns(chosen: Chosen) -> list[dict[str, Any]]:
+    results = chosen.results
     nlp, corpus = spacy.blank(results.run["lang"]), results.corpus
     attribute = "LOWER" if corpus.lexicon.case == "lower" else "ORTH"
     patterns = []
-    for name, table in results.tables(lists, top).items():
-        rows = table.to_dict("records")
+    for name, table in chosen.tables.items():
+        rows = table.set_index("rank").to_dict("index")
         found: dict[str, tuple[int, Pattern]] = {}
         for shard in corpus if rows else ():
             occurrences = results.occurrences(name, shard.number)
-            for rank, span in _spellings(shard, occurrences[occurrences["rank"] <= len(rows)], nlp):
+            for rank, span in _spellings(shard, occurrences[occurrences["rank"].isin(rows)], nlp):
                 variants = (
-                    _frame(span, rows[rank - 1], attribute, nlp)
+                    _frame(span, rows[rank], attribute, nlp)
                     if name == "patterns"
                     else [_fixed(span, attribute)]
                 )
                 found |= {json.dumps([rank, pattern]): (rank, pattern) for pattern in variants}
         patterns += [
-            {"label": _LABELS[name], "id": rows[rank - 1]["phrase"], "pattern": pattern}
+            {"label": _LABELS[name], "id": rows[rank]["phrase"], "pattern": pattern}
             for rank, pattern in sorted(found.values(), key=lambda pair: pair[0])
         ]
+    for verdict in chosen.unlisted:
+        pattern = _as_written(nlp.make_doc(verdict.phrase)[:], attribute)
+        label = _LABELS[verdict.list or "phrases"]
+        patterns.append({"label": label, "id": verdict.phrase, "pattern": pattern})
     return patterns
 
 
-def write_ruler_patterns(
-    results: Results, path: Path, lists: Sequence[str] | None, top: int | None
-) -> None:
-    lines = (json.dumps(pattern) + "\n" for pattern in ruler_patterns(results, lists, top))
+def write_ruler_patterns(chosen: Chosen, path: Path) -> None:
+    lines = (json.dumps(pattern) + "\n" for pattern in _patterns(chosen))
     path.write_bytes("".join(lines).encode())
 
 
@@ -84,6 +96,12 @@ def _fixed(span: Span, attribute: str) -> Pattern:
             # "well-known" is another phrase than "well - known".
             pattern[-2 if token.whitespace_ else -1]["SPACY"] = bool(token.whitespace_)
     return pattern
+
+
+def _as_written(span: Span, attribute: str) -> Pattern:
+    """For a phrase without stored occurrences. A slot is any one word."""
+    word = {"IS_PUNCT": False, "IS_SPACE": False}
+    return [word if token == {attribute: SLOT} else token for token in _fixed(span, attribute)]
 
 
 def _frame(span: Span, row: dict[str, Any], attribute: str, nlp: Language) -> Iterator[Pattern]:

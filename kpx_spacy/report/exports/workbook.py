@@ -9,9 +9,10 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from kpx_spacy.corpus.results import Results
 from kpx_spacy.errors import KpxError
 from kpx_spacy.report import methods
+from kpx_spacy.report.exports.chosen import Chosen
+from kpx_spacy.report.exports.entries import glossary_entries
 from kpx_spacy.report.glossary import MEANINGS, TITLES
 
 _SHEET_ROWS = 1_048_575
@@ -20,12 +21,14 @@ _TEXT_WIDTH = 36
 _CREATED = datetime(2000, 1, 1)
 
 
-def write_workbook(
-    results: Results, path: Path, lists: Sequence[str] | None, top: int | None
-) -> None:
-    tables = {TITLES[name]: table for name, table in results.tables(lists, top).items()}
+def write_workbook(chosen: Chosen, path: Path) -> None:
+    results = chosen.results
+    if chosen.accepted:
+        tables = {"Glossary": glossary_entries(chosen)}
+    else:
+        tables = {TITLES[name]: table for name, table in chosen.tables.items()}
     columns = dict.fromkeys(name for table in tables.values() for name in table.columns)
-    if len(results.duplicates):
+    if not chosen.accepted and len(results.duplicates):
         tables["Duplicates"] = results.duplicates.head(_SHEET_ROWS)
     if any(len(table) > _SHEET_ROWS for table in tables.values()):
         raise KpxError(f"A sheet holds {_SHEET_ROWS:,} rows. Export fewer with --top.")
