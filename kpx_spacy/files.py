@@ -1,20 +1,42 @@
 """Writing files so that they appear whole or not at all, and none of another's is lost."""
 
+import errno
 import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
 from kpx_spacy.errors import KpxError
 
 
+class Unwritable(KpxError, OSError):
+    """The system does not let us write where the user asked."""
+
+
+def check_writable(path: Path, *, is_folder: bool = False) -> None:
+    """Refuse a file or folder that could not be written, before any work goes into it."""
+    folder = path.absolute() if is_folder else path.absolute().parent
+    nearest = next(filter(os.path.lexists, (folder, *folder.parents)), folder)
+    probe = nearest / f".{uuid4().hex}"
+    try:
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        cause = error.strerror if nearest.is_dir() else f"{nearest} is no folder"
+        raise Unwritable(f"Cannot write to {path}: {cause}. Name another folder.") from None
+
+
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a draft path beside `path`, and move the file or folder there into place on success."""
+    check_writable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
@@ -23,7 +45,11 @@ def written_whole(path: Path) -> Iterator[Path]:
             # Else a power cut could leave the new name on a file without its contents.
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError:
+            remedy = "Close the program that has it open, or write elsewhere."
+            raise Unwritable(f"Cannot replace {path}. {remedy}") from None
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
@@ -40,11 +66,12 @@ def remove_drafts(folder: Path, pattern: str) -> None:
 def write_unless_taken(contents: dict[Path, bytes]) -> None:
     """Write all the files, or none if one of them exists and holds something else."""
     for path, data in contents.items():
-        if path.exists() and path.read_bytes() != data:
+        if path.exists() and (path.is_dir() or path.read_bytes() != data):
             raise KpxError(f"{path} exists and holds something else. Move it, or write elsewhere.")
     for path, data in contents.items():
-        with written_whole(path) as draft:
-            draft.write_bytes(data)
+        if not path.exists():
+            with written_whole(path) as draft:
+                draft.write_bytes(data)
 
 
 @contextmanager

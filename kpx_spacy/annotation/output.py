@@ -15,7 +15,7 @@ from spacy.tokens import Doc, DocBin
 from kpx_spacy.annotation import conllu, jsonl, marked_text, page
 from kpx_spacy.annotation.annotating import GENERATOR
 from kpx_spacy.errors import KpxError, check_choice
-from kpx_spacy.files import written_whole
+from kpx_spacy.files import check_writable, written_whole
 
 FORMATS = ("jsonl", "html", "conllu", "spacy", "text")
 _BY_SUFFIX = {f".{name}": name for name in FORMATS} | {".htm": "html", ".txt": "text"}
@@ -50,6 +50,8 @@ class Output:
                 f"{path} exists, and nothing in it shows that {GENERATOR} wrote it. "
                 "Remove it, or name another file with --out."
             )
+        if path is not None:
+            check_writable(path.resolve())
         return cls(format, path, all_spans)
 
     @property

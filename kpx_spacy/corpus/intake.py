@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from spacy.language import Language
@@ -17,7 +18,7 @@ from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokens.writing import write_shards
 from kpx_spacy.errors import KpxError
 from kpx_spacy.pipeline.language import load_language
-from kpx_spacy.readers.any_corpus import CorpusSource, read_documents
+from kpx_spacy.readers.any_corpus import CorpusSource, opened, read_documents
 from kpx_spacy.readers.files import check_paths
 from kpx_spacy.readers.frequency_lists import (
     FrequencyList,
@@ -26,6 +27,7 @@ from kpx_spacy.readers.frequency_lists import (
 )
 from kpx_spacy.readers.reader import STANDARD_INPUT
 from kpx_spacy.readers.selection import Selection
+from kpx_spacy.readers.sides import kept_apart
 from kpx_spacy.readers.source import ReadingOptions
 from kpx_spacy.settings import PROCESS_BYTES, RankSettings
 from kpx_spacy.store.output_folder import Store
@@ -44,33 +46,43 @@ def take_in(
 ) -> Job:
     """Read and tokenise everything, so that bad input shows before any model runs."""
     chosen, chosen_background = map(Selection.parse, (settings.where, settings.background_where))
-    shares_source = background is None and bool(chosen or chosen_background)
-    frequency_list = None
-    if isinstance(background, str | os.PathLike):
-        frequency_list = _frequency_list(background, settings)
-        background = None if frequency_list else background
+    options = ReadingOptions(settings.text_column, settings.skip_bad, settings.encoding)
+    wants_background = background is not None or bool(chosen_background)
+    frequency_list = _frequency_list(background, settings)
+    lists = [settings.stop_list, background if frequency_list else None]
+    open_side = partial(opened, options=options, memory=settings.memory_bytes)
+    corpus, background = kept_apart(
+        open_side(corpus),
+        None if frequency_list or background is None else open_side(background),
+        [path for path in lists if isinstance(path, str | os.PathLike)],
+    )
+    shares_source = background is None and not frequency_list and bool(chosen or chosen_background)
+    if wants_background and not (frequency_list or shares_source) and background is None:
+        raise KpxError(
+            "The background is the corpus itself. Name another, or compare a part with the rest, "
+            "as in --where year=2020."
+        )
 
     cluster = store.resources.enter_context(connect(settings.ray)) if settings.ray else None
     notes: list[str] = []
-    options = ReadingOptions(settings.text_column, settings.skip_bad, settings.encoding)
-    read = partial(read_documents, options=options, notes=notes, memory=settings.memory_bytes)
+    read = partial(read_documents, options=options, notes=notes)
     documents, spool = read(corpus), None
     if shares_source and isinstance(corpus, Iterator):
         spool = Spool(store.scratch / "documents")
         documents = spool.record(documents)
     documents = chosen.select(documents)
     if shares_source and not chosen:
-        documents = (document for document in documents if not chosen_background.matches(document))
+        documents = filterfalse(chosen_background.matches, documents)
     nlp, documents = load_language(settings.lang, pipeline, documents)
     worker_bytes = _TRAINED_WORKER_BYTES if nlp.pipeline else PROCESS_BYTES
     spread = cluster.map if cluster else on_cores_within(settings.memory_bytes, worker_bytes)
     files, background_files = write_shards(documents, nlp, store.folder, spread), []
     if shares_source or background is not None:
         source = corpus if background is None else background
-        others = spool.replay(nlp.vocab) if spool else read(source)
-        if shares_source and not chosen_background:
-            others = (document for document in others if not chosen.matches(document))
-        background_files = write_shards(chosen_background.select(others), nlp, store.folder, spread)
+        others = chosen_background.select(spool.replay(nlp.vocab) if spool else read(source))
+        if shares_source and chosen:
+            others = filterfalse(chosen.matches, others)
+        background_files = write_shards(others, nlp, store.folder, spread)
     notes = list(dict.fromkeys(notes))
     for note in notes:
         log.info("%s", note)
@@ -83,14 +95,16 @@ def take_in(
     )
     if foreground is None or not foreground.n_words:
         raise KpxError("The corpus holds no words.")
-    if background is not None and (others_stored is None or not others_stored.n_words):
-        raise KpxError("The background holds no words.")
+    if wants_background and not frequency_list and not (others_stored and others_stored.n_words):
+        raise KpxError("The background holds no words outside the corpus.")
     name = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if nlp.pipeline else None
     return Job(settings, store, foreground, frequency_list or others_stored, name, notes, cluster)
 
 
-def _frequency_list(path: str | os.PathLike[str], settings: RankSettings) -> FrequencyList | None:
+def _frequency_list(path: CorpusSource | None, settings: RankSettings) -> FrequencyList | None:
     """The background if it is a list. A wrong path shows here, before the corpus is read."""
+    if not isinstance(path, str | os.PathLike):
+        return None
     if not is_frequency_list(path, encoding=settings.encoding):
         if Path(path) != STANDARD_INPUT:
             check_paths([Path(path)])

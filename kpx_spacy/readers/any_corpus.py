@@ -18,16 +18,24 @@ from kpx_spacy.text.documents import Document
 CorpusSource = str | os.PathLike[str] | Iterable[str | Doc | Document]
 
 
+def opened(
+    source: CorpusSource, options: ReadingOptions, memory: int = Budget.memory
+) -> CorpusSource:
+    """A reader for a path. Any other source stays as it is."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    if source == "":  # As a path, that would be the working folder.
+        raise KpxError("The path is empty. Name a file or a folder.")
+    return CorpusReader(source, **asdict(options), spread=on_cores_within(memory))
+
+
 def read_documents(
-    source: CorpusSource, options: ReadingOptions, notes: list[str], memory: int = Budget.memory
+    source: CorpusSource, options: ReadingOptions, notes: list[str]
 ) -> Iterator[Document]:
-    """Once a path is read to its end, `notes` gains the account of what was left out."""
-    if isinstance(source, str | os.PathLike):
-        if source == "":  # As a path, that would be the working folder.
-            raise KpxError("The path is empty. Name a file or a folder.")
-        reader = CorpusReader(source, **asdict(options), spread=on_cores_within(memory))
-        yield from reader
-        notes += reader.log.lines()
+    """Once files are read to their end, `notes` gains the account of what was left out."""
+    if isinstance(source := opened(source, options), CorpusReader):
+        yield from source
+        notes += source.log.lines()
         return
     # A table or a dict would yield its column names or keys as if they were the texts.
     if isinstance(source, pd.DataFrame | Mapping) or not isinstance(source, Iterable):

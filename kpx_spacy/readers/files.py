@@ -7,7 +7,7 @@ import unicodedata
 import zipfile
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -22,12 +22,21 @@ from kpx_spacy.readers.source import (
     parsing,
 )
 from kpx_spacy.readers.unpacking import DECOMPRESSORS, Decompressed, check_archive, size_of
-from kpx_spacy.store.manifest import is_results_folder, result_files
+from kpx_spacy.store.manifest import result_files
+from kpx_spacy.store.own_files import is_own_file, is_own_folder
 
 # Dot files, Office's lock files, and what macOS and Windows leave in folders and archives.
 _HIDDEN = re.compile(r"\.(?!\.?$)|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$")
 _LONGEST_PATH_SHOWN = 300
 _RESULTS = "a folder of kpx's own results"
+
+type FileId = tuple[int, int] | Path
+
+
+def file_id(path: Path) -> FileId:
+    """The same under every name and link. Some network drives do not number their files."""
+    status = path.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
 
 
 def check_paths(paths: Sequence[Path]) -> None:
@@ -46,9 +55,22 @@ def check_paths(paths: Sequence[Path]) -> None:
 class FileFinder:
     options: ReadingOptions
     log: ReadingLog
+    left_out: dict[FileId, str] = field(default_factory=dict)  # with the reason
 
     def find(self, paths: Sequence[Path]) -> Generator[Source]:
-        """Every file under `paths`, named from the deepest folder that holds them all."""
+        """Every file under `paths` and in their archives that may be a text."""
+        for path, file in self.walk(paths):
+            if self.left_out and (reason := self.left_out.get(file_id(path))):
+                self._pass_over(path, reason)
+                continue
+            for source in self._in_file(file):
+                if source.found_in_folder and is_own_file(source.suffix, source.open):
+                    self._pass_over(source.location, "an output of kpx; name the file to read it")
+                else:
+                    yield source
+
+    def walk(self, paths: Sequence[Path]) -> Iterator[tuple[Path, Source]]:
+        """The files on disk, named from the deepest folder that holds them all."""
         check_paths(paths)
         absolute = [Path(os.path.normpath(path.absolute())) for path in paths]
         root = os.path.commonpath([path if path.is_dir() else path.parent for path in absolute])
@@ -58,9 +80,11 @@ class FileFinder:
             if path.is_dir():
                 yield from self._in_folder(path, name, seen)
             else:
-                yield from self._in_file(self._source(path, name, found_in_folder=False))
+                yield path, self._source(path, name, found_in_folder=False)
 
-    def _in_folder(self, folder: Path, name: PurePosixPath, seen: set[Path]) -> Iterator[Source]:
+    def _in_folder(
+        self, folder: Path, name: PurePosixPath, seen: set[Path]
+    ) -> Iterator[tuple[Path, Source]]:
         if folder.resolve() in seen:
             self._pass_over(folder, "a folder that was read already")
             return
@@ -75,10 +99,10 @@ class FileFinder:
             if _HIDDEN.match(path.name) or path in ours:
                 continue
             if path.is_file():
-                yield from self._in_file(self._source(path, name / path.name))
+                yield path, self._source(path, name / path.name)
             elif not path.is_dir():
                 self._pass_over(path, "neither a file nor a folder")
-            elif is_results_folder(path):
+            elif is_own_folder(path):
                 self._pass_over(path, _RESULTS)
             else:
                 yield from self._in_folder(path, name / path.name, seen)

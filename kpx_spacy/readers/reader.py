@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from kpx_spacy.compute.workers import Spread, Tasks, here
 from kpx_spacy.errors import KpxError
 from kpx_spacy.readers.cleaning import cleaned
-from kpx_spacy.readers.files import FileFinder
+from kpx_spacy.readers.files import FileFinder, FileId
 from kpx_spacy.readers.formats import is_markup, read_source
 from kpx_spacy.readers.log import ReadingLog
 from kpx_spacy.readers.source import (
@@ -58,6 +58,7 @@ class CorpusReader:
         paths = [path] if isinstance(path, str | os.PathLike) else path
         self.paths = list(dict.fromkeys(map(Path, paths)))
         self.log = ReadingLog()
+        self.left_out: dict[FileId, str] = {}  # files to pass over, and why
         self._options = ReadingOptions(text_column, skip_bad, encoding)
         self._verbatim, self._spread = verbatim, spread
         self._piped = b""
@@ -90,7 +91,7 @@ class CorpusReader:
         if STANDARD_INPUT in self.paths:
             yield Source("stdin", "standard input", self._open_piped, False, self._options, log)
         if paths := [path for path in self.paths if path != STANDARD_INPUT]:
-            yield from FileFinder(self._options, log).find(paths)
+            yield from FileFinder(self._options, log, self.left_out).find(paths)
 
     def _open_piped(self) -> io.BytesIO:
         self._piped = self._piped or sys.stdin.buffer.read(MAX_RECORD_SIZE)

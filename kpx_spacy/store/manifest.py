@@ -11,7 +11,7 @@ from kpx_spacy.files import written_whole
 
 FORMAT_VERSION = 1
 DECISIONS = "decisions.tsv"
-_EDITED = re.compile(r"-edited-\d+")
+_SET_ASIDE = re.compile(r"-(edited|earlier)-\d+")
 
 
 def read_manifest(out: Path) -> dict[str, Any]:
@@ -25,23 +25,26 @@ def read_manifest(out: Path) -> dict[str, Any]:
     return manifest
 
 
-def is_results_folder(folder: Path) -> bool:
-    """Whether a folder was made for results, and so holds no corpus."""
-    manifest = manifest_if_ours(folder)
-    return manifest is not None and not manifest.get("shares_folder")
-
-
 def result_files(folder: Path) -> set[Path]:
-    """What runs have left in a folder: the store, decisions, outputs and their edited copies."""
+    """What runs have left in a folder: the store, decisions, outputs and those set aside."""
     if (manifest := manifest_if_ours(folder)) is None:
         return set()
     names = {"store", DECISIONS, *manifest["outputs"]}
-    return {path for path in folder.iterdir() if _EDITED.sub("", path.name) in names}
+    return {path for path in folder.iterdir() if _SET_ASIDE.sub("", path.name) in names}
 
 
-def manifest_if_ours(folder: Path) -> dict[str, Any] | None:
+def manifest_if_ours(out: Path) -> dict[str, Any] | None:
+    return _manifest_in(out / "store")
+
+
+def holds_manifest(folder: Path) -> bool:
+    """Whether a folder is a store, under whatever name."""
+    return _manifest_in(folder) is not None
+
+
+def _manifest_in(folder: Path) -> dict[str, Any] | None:
     try:
-        manifest = json.loads((folder / "store" / "manifest.json").read_bytes())
+        manifest = json.loads((folder / "manifest.json").read_bytes())
     except OSError, ValueError:
         return None
     return manifest if isinstance(manifest, dict) and "kpx_format" in manifest else None
@@ -54,7 +57,7 @@ def lost_its_manifest(out: Path) -> bool:
 
 def first_manifest(out: Path, outputs: Sequence[str] = ()) -> dict[str, Any]:
     # Such as the corpus's own texts, which a reader must not take for results.
-    others = {_EDITED.sub("", path.name) for path in out.glob("[!.]*")}
+    others = {_SET_ASIDE.sub("", path.name) for path in out.glob("[!.]*")}
     others -= {"store", DECISIONS, *outputs}
     return {
         "kpx_format": FORMAT_VERSION,

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.files import file_hash, locked, remove_drafts, written_whole
+from kpx_spacy.files import check_writable, file_hash, locked, remove_drafts, written_whole
 from kpx_spacy.store.manifest import (
     first_manifest,
     lost_its_manifest,
@@ -30,7 +30,12 @@ from kpx_spacy.store.manifest import (
     write_manifest,
 )
 
-OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", "report.html")
+REPORT = "report.html"
+OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", REPORT)
+_REASONS = {
+    "edited": "was edited since it was written",
+    "earlier": "has a list that this run does not make",
+}
 # DuckDB has only the system's words for it, and NumPy its own.
 _FULL_DISK = re.compile(
     "|".join([*map(os.strerror, (errno.ENOSPC, errno.EDQUOT)), r"\d+ requested and \d+ written"])
@@ -58,25 +63,26 @@ class Store:
     def write_outputs(
         self, names: Sequence[str], writers: dict[str, Callable[[Path], None]]
     ) -> None:
-        """Write those of `names` that have a writer, and delete our earlier ones of the rest."""
+        """Write those of `names` that have a writer, and set our earlier ones of the rest aside."""
         hashes = self._manifest["outputs"]
         # Nothing is moved into place until every file is written.
         with ExitStack() as moves:
             drafts = {name: moves.enter_context(written_whole(self.out / name)) for name in writers}
             for name, write in writers.items():
                 write(drafts[name])
+            present = [n for n in names if (self.out / n).exists() and (n in hashes or n in drafts)]
+            old = {name: file_hash(self.out / name) for name in present}
+            drops_a_list = any(name not in drafts for name in present)
+            for name in present:
+                if old[name] not in hashes.get(name, []):
+                    self._set_aside(name, old.pop(name), "edited")
+                elif name not in drafts or (name == REPORT and drops_a_list):
+                    self._set_aside(name, old.pop(name), "earlier")
             for name in names:
-                path, old = self.out / name, []
-                if path.exists() and (name in hashes or name in drafts):
-                    old = [file_hash(path)]
-                    if old[0] not in hashes.get(name, []):
-                        self._set_aside(path)
-                        old = []
-                if name in drafts:
-                    # Until the move, either version may be the one on disk.
-                    hashes[name] = [file_hash(drafts[name]), *old]
-                elif hashes.pop(name, None):
-                    path.unlink(missing_ok=True)
+                hashes.pop(name, None)
+            for name, draft in drafts.items():
+                # Until the move, either version may be the one on disk.
+                hashes[name] = [file_hash(draft), *([old[name]] if name in old else [])]
             write_manifest(self.folder, self._manifest)
 
     def finish_run(self, run: dict[str, Any], writers: dict[str, Callable[[Path], None]]) -> None:
@@ -92,11 +98,12 @@ class Store:
             if folder.name != run["folder"]:
                 shutil.rmtree(folder)
 
-    def _set_aside(self, path: Path) -> None:
-        names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
-        free = next(name for name in names if not name.exists())
-        path.rename(free)
-        log.warning("%s was edited since it was written, and is kept as %s.", path.name, free.name)
+    def _set_aside(self, name: str, content_hash: str, why: str) -> None:
+        path = self.out / name
+        copies = (path.with_stem(f"{path.stem}-{why}-{number}") for number in count(1))
+        free = next(c for c in copies if not c.exists() or file_hash(c) == content_hash)
+        path.replace(free)
+        log.warning("%s %s, and is kept as %s.", name, _REASONS[why], free.name)
 
 
 @contextmanager
@@ -105,6 +112,8 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
     folder = out / "store"
     if out.exists() and not out.is_dir():
         raise KpxError(f"{out} is a file. Name a folder for the results.")
+    for place in (out, folder):
+        check_writable(place, is_folder=True)
     if lost_its_manifest(out):
         log.warning("%s is damaged, and is made again.", folder / "manifest.json")
         # Without their hashes, earlier outputs count as edited, and are kept.

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -29,15 +30,35 @@ def test_an_edited_table_is_kept_beside_the_new_one(rank, tmp_path):
     assert "cold feet" in (tmp_path / "phrases.tsv").read_text(encoding="utf-8")
 
 
-def test_a_new_run_leaves_nothing_of_the_old_corpus(rank, tmp_path):
-    rank(varied("red tape"), tmp_path, lists=["phrases", "keyphrases"], **COUNTS)
-    rank(varied("cold feet"), tmp_path, **COUNTS)
+def test_a_list_that_a_run_does_not_make_is_kept_with_its_report(rank, tmp_path, caplog):
+    for _ in range(2):
+        rank(varied("red tape"), tmp_path, lists=["phrases", "keyphrases"], **COUNTS)
+        before = [(tmp_path / name).read_bytes() for name in ("keyphrases.tsv", "report.html")]
+        rank(varied("cold feet"), tmp_path, **COUNTS)
+    assert [path.read_bytes() for path in sorted(tmp_path.glob("*-earlier-*"))] == before
+    assert "is kept as keyphrases-earlier-1.tsv" in caplog.text
+    # Nothing takes the old list for one of the new corpus.
     assert not (tmp_path / "keyphrases.tsv").exists()
-    assert (
-        len(list(tmp_path.glob("store/tokens/*"))) == len(list(tmp_path.glob("store/runs/*"))) == 1
-    )
+    assert list(Results(tmp_path).tables()) == ["phrases"]
+    assert Results(tmp_path).kwic("red tape").empty
     with pytest.raises(KpxError, match="made no keyphrases"):
         Results(tmp_path).table("keyphrases")
+
+
+def test_a_run_that_replaces_every_list_leaves_nothing_of_the_old_corpus(rank, tmp_path):
+    rank(varied("red tape"), tmp_path, **COUNTS)
+    rank(varied("cold feet"), tmp_path, **COUNTS)
+    assert {path.name for path in tmp_path.iterdir()} == {"phrases.tsv", "report.html", "store"}
+    assert [len(list(tmp_path.glob(f"store/{name}/*"))) for name in ("tokens", "runs")] == [1, 1]
+
+
+def test_the_thesis_tables_and_the_lists_share_a_folder(rank, tmp_path):
+    rank(varied("red tape"), tmp_path, **COUNTS)
+    with open_store(tmp_path, ["table-5.3.tsv"]) as store:
+        store.write_outputs(["table-5.3.tsv"], {"table-5.3.tsv": Path.touch})
+    assert len(Results(tmp_path).kwic("red tape")) == 6
+    rank(varied("cold feet"), tmp_path, **COUNTS)
+    assert {path.name for path in tmp_path.glob("*.tsv")} == {"phrases.tsv", "table-5.3.tsv"}
 
 
 def test_a_failed_run_leaves_the_previous_results(rank, tmp_path):

@@ -11,7 +11,7 @@ import safetensors.torch
 from torch import Tensor
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.files import file_hash, locked, written_whole
+from kpx_spacy.files import check_writable, file_hash, locked, written_whole
 
 RECORD = "finetuning.json"
 WORK_FOLDER = "kpx-unfinished"
@@ -44,6 +44,7 @@ class ModelFolder:
         record = self._record()
         if record and unless_finished:
             return
+        check_writable(self.path, is_folder=True)
         ours = {WORK_FOLDER, *self._own_files(), *([RECORD] if record else [])}
         if others := sorted({path.name for path in self.path.glob("[!.]*")} - ours):
             raise KpxError(

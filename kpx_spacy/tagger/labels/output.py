@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc, DocBin
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.files import written_whole
+from kpx_spacy.files import check_writable, written_whole
 from kpx_spacy.wording import counted
 
 _GENERATOR = "kpx training data"
@@ -34,6 +34,7 @@ class TrainingFiles:
                 raise KpxError(f"spaCy trains only on files that end in .spacy, unlike {path}.")
             if path.exists() and not _is_ours(path):
                 raise KpxError(f"{path} exists, and kpx did not write it. Name another file.")
+            check_writable(path)
 
     def write(self, docs: list[Doc], left_out: Counter[str] | None = None) -> str:
         """Returns an account of what was written. A Doc's first span group holds its phrases."""
