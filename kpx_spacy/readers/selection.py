@@ -2,21 +2,20 @@
 
 import operator
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from itertools import product
 from typing import Any
 
 from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.dates import Date, parse_date, readings
 from kpx_spacy.text.documents import Document
 from kpx_spacy.text.spelling import folded
 
 _CONDITION = re.compile(r"([^=!<>]+)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[t ](\d\d):(\d\d)(?::(\d\d))?.*)?)?)?")
-_OTHER_DATES = (
-    re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d?)[-/](?P<d>\d\d?)"),
-    re.compile(r"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?(?P<y>\d{4})"),
-)
+_DATE_FIELD = re.compile(r"dat(e|um|a$)|fecha|time|created|published|^day$")
+_LOOKS_LIKE_A_DATE = re.compile(r"\d\d?([-/.])\w{1,3}\1\d\d\b")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # What tables hold in place of a missing number or date.
 _MISSING = {"", "-", "?", "na", "n/a", "nan", "none", "null", "unknown", "n.d."}
@@ -43,6 +42,7 @@ class _Condition:
             )
         self.text, self.name = text, parts[1].strip()
         self.relation, self.wanted = parts[2], _fold(parts[3])
+        self._holds_dates = bool(_DATE_FIELD.search(_fold(self.name)))
         self.n_matches = 0
         self.seen: set[str] = set()
         if self.relation in _ORDERS and not _is_ordered(self.wanted):
@@ -59,8 +59,9 @@ class _Condition:
         if self.relation in _ORDERS:
             result = self._is_in_order(own, self.relation, self.wanted)
         else:
-            # A value may hold commas itself, as in "Smith, John".
-            alternatives = [self.wanted, *filter(None, map(str.strip, self.wanted.split(",")))]
+            # A value may hold commas itself, as in "Smith, John" or "May 2, 2021".
+            listed = [] if _is_one_date(self.wanted) else self.wanted.split(",")
+            alternatives = [self.wanted, *filter(None, map(str.strip, listed))]
             values = {own, *own.split("|")}
             found = any(self._equals(v, wanted) for wanted in alternatives for v in values)
             result = found != (self.relation == "!=")
@@ -76,18 +77,40 @@ class _Condition:
         bounds = [(relation, end) for relation, end in ((">=", low), ("<=", high)) if end]
         if dots and bounds and all(_is_ordered(end) for _, end in bounds):
             return all(self._is_in_order(value, relation, end) for relation, end in bounds)
-        if pair := _comparable(value, wanted):
-            return pair[0] == pair[1]
-        return value == wanted
+        if value == wanted:
+            return True
+        if (outcome := self._compare(value, operator.eq, wanted)) is not None:
+            return outcome
+        # A date that cannot be read must not pass for another day.
+        is_date = self._holds_dates and re.search(r"\d", value) and "|" not in value
+        is_name = _fold(self.name) in (*_PATH_FIELDS, "id")
+        if readings(wanted) and not is_name and (is_date or _LOOKS_LIKE_A_DATE.match(value)):
+            raise self._unclear(value)
+        return False
 
     def _is_in_order(self, value: str, relation: str, bound: str) -> bool:
-        # Beside a year, a spreadsheet's day number would pass for a very late date.
-        is_day_number = "date" in _fold(self.name) and value.isdigit() and len(value) > len(bound)
-        if not is_day_number and (pair := _comparable(value, bound)):
-            return _ORDERS[relation](*pair)
+        if (outcome := self._compare(value, _ORDERS[relation], bound)) is not None:
+            return outcome
         if value in _MISSING or _fold(self.name) in _PATH_FIELDS:
             return False
-        raise KpxError(
+        raise self._unclear(value)
+
+    def _compare(self, value: str, test: Callable[[Any, Any], bool], bound: str) -> bool | None:
+        """As numbers or as dates. None if they are neither."""
+        are_numbers = _NUMBER.fullmatch(value) and _NUMBER.fullmatch(bound)
+        dates, bounds = readings(value), readings(bound)
+        if dates and bounds and (self._holds_dates or not are_numbers):
+            pairs = zip(dates, bounds, strict=True) if len(dates) == len(bounds) else None
+            outcomes = {test(_cut(date, to), to) for date, to in pairs or product(dates, bounds)}
+            if len(outcomes) > 1:  # 01/03/2021 is in 2021 either way, but in which month?
+                raise self._unclear(value)
+            return outcomes.pop()
+        # Beside a year, a spreadsheet's day number would pass for a very late date.
+        is_day_number = self._holds_dates and bounds and value.isdigit() and len(value) > 4
+        return test(Decimal(value), Decimal(bound)) if are_numbers and not is_day_number else None
+
+    def _unclear(self, value: str) -> KpxError:
+        return KpxError(
             f"Cannot test {self.text!r} on a document whose {self.name} is {value!r}. "
             "Write numbers like 1234.5 and dates like 2001-09-30."
         )
@@ -139,29 +162,18 @@ def _fold(text: str) -> str:
     return folded(text).strip()
 
 
-def _as_iso(text: str) -> str:
-    """Rewrites 2001/9/30 and 30.9.2001. Nobody can tell what 1/2/2001 means."""
-    for pattern in _OTHER_DATES:
-        if date := pattern.match(text):
-            return f"{date['y']}-{date['m']:0>2}-{date['d']:0>2}{text[date.end() :]}"
-    return text
-
-
 def _is_ordered(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text) or _DATE.fullmatch(_as_iso(text)))
+    return bool(_NUMBER.fullmatch(text)) or len(readings(text)) == 1
 
 
-def _comparable(value: str, bound: str) -> tuple[Any, Any] | None:
-    """Both as numbers, or as dates cut to the bound's precision: 2009-12-31 is in 2009."""
-    if _NUMBER.fullmatch(value) and _NUMBER.fullmatch(bound):
-        return Decimal(value), Decimal(bound)
-    date, bound_date = _DATE.fullmatch(_as_iso(value)), _DATE.fullmatch(_as_iso(bound))
-    if not date or not bound_date:
-        return None
-    parts = tuple(filter(None, bound_date.groups()))
-    first_moment = ("", "01", "01", "00", "00", "00")
-    filled = tuple(part or first for part, first in zip(date.groups(), first_moment, strict=True))
-    return filled[: len(parts)], parts
+def _is_one_date(text: str) -> bool:
+    return len(parse_date(text) or ()) >= 3
+
+
+def _cut(date: Date, bound: Date) -> Date:
+    """To the bound's precision: 2009-12-31 is in 2009."""
+    first_moment = (1, 1, 1, 0, 0, 0)
+    return (date + first_moment[len(date) :])[: len(bound)]
 
 
 def _listing(values: Iterable[str]) -> str:

@@ -71,15 +71,48 @@ def test_mistakes_are_explained(conditions, message):
         chosen(*conditions)
 
 
-@pytest.mark.parametrize("date", ["01/02/2001", "36954"])
-def test_an_unclear_date_is_not_guessed(date):
-    with pytest.raises(KpxError, match=f"whose date is '{date}'"):
-        chosen("date>=2001", documents=[Document("a", "", {"date": date})])
-
-
 def test_field_value():
     assert [field_value(DOCUMENTS[1], name) for name in ("party", "ID", "x")] == [
         "Labour",
         "b",
         None,
     ]
+
+
+def dated(*dates):
+    return [Document(name, "", {"date": date}) for name, date in zip("abc", dates, strict=False)]
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        *(
+            "2020-5-14",
+            "2020/05/14 18:02",
+            "20200514",
+            "2020年5月14日",
+            "2020-05-14T18:02:11+02:00",
+        ),
+        *("14.5.2020", "14/05/2020", "5/14/2020 6:02 PM", "14-May-2020", "14. Mai 2020"),
+        *("May 14th, 2020", "Thu May 14 18:02:11 +0000 2020", "Thu, 14 May 2020 18:02:11 GMT"),
+    ],
+)
+def test_a_date_in_any_notation(date):
+    documents = dated(date, "2019-05-14")
+    for condition in ["=2020", "=2020-5", "=5/2020", "=May 14, 2020", ">2020-5-9", "!=2019"]:
+        assert chosen(f"date{condition}", documents=documents) == "a"
+
+
+def test_a_date_with_two_readings_is_tested_where_they_agree():
+    documents = dated("04/05/2020", "05/04/2020", "2019-12-01")
+    assert chosen("date=2020", documents=documents) == "ab"
+    assert chosen("date!=2020", documents=documents) == "c"
+    assert chosen("date<2020-03", documents=documents) == "c"
+    assert chosen("date=04/05/2020", documents=documents) == "a"
+
+
+@pytest.mark.parametrize("condition", ["date=2020-04", "date!=2020-04", "date>=2020-05"])
+@pytest.mark.parametrize("date", ["04/05/2020", "4/5/20", "43955", "spring 2020"])
+def test_an_unclear_date_is_not_guessed(condition, date):
+    with pytest.raises(KpxError, match=f"whose date is '{date}'"):
+        chosen(condition, documents=dated(date))
