@@ -1,10 +1,13 @@
 """The language of a corpus, and the spaCy pipeline that tokenises it."""
 
 import logging
+import random
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.util import find_spec
 from itertools import chain
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -17,8 +20,10 @@ log = logging.getLogger(__name__)
 
 _SAMPLE_DOCUMENTS = 200
 _SAMPLE_CHARACTERS = 5_000_000
-_CHARACTERS_PER_DOCUMENT = 3_000
-_NOTABLE_SHARE = 0.2
+_PIECES, _PIECE_CHARACTERS, _PIECE_TOKENS = 400, 500, 100
+_CERTAIN = 0.9
+_NO_LANGUAGE = "zxx"  # figures and code
+_MIXED_SHARE, _NOTABLE_SHARE = 0.2, 0.03
 
 
 def load_language(
@@ -26,7 +31,8 @@ def load_language(
 ) -> tuple[Language, Iterator[Document]]:
     """The pipeline that is named, else a blank one for `lang` or for the language detected.
 
-    Detection reads ahead, so go on with the documents that are returned.
+    Detection reads ahead, so go on with the documents that are returned. At their end,
+    they raise if the corpus turns out to mix languages.
     """
     stream = iter(documents)
     if pipeline is not None:
@@ -36,10 +42,25 @@ def load_language(
         return nlp, stream
     if lang is not None:
         return _blank_pipeline(lang.lower()), stream
-    sample = _read_ahead(stream)
-    stated = getattr(sample[0].content, "lang_", "") if sample else ""
-    lang = stated if stated not in ("", "xx") else _detect(sample)
-    return _blank_pipeline(lang), chain(sample, stream)
+    ahead = _read_ahead(stream)
+    stated = getattr(ahead[0].content, "lang_", "") if ahead else ""
+    if stated not in ("", "xx"):
+        return _blank_pipeline(stated), chain(ahead, stream)
+    sample = _Sample()
+    for document in ahead:
+        sample.add(document)
+    if not ahead:
+        raise KpxError("The corpus holds no text.")
+    votes = sample.votes()
+    lang = max(votes, key=votes.__getitem__, default="xx")
+    log.info("Language: %s (detected; --lang sets another).", lang)
+    # For a language without rules of its own, spaCy has general ones.
+    has_rules = find_spec(f"spacy.lang.{lang}") or find_matching_language(lang)
+    nlp = _blank_pipeline(lang if has_rules else "xx")
+    if following := next(stream, None):
+        return nlp, chain(ahead, _watched(chain([following], stream), sample, lang))
+    _check_mixture(votes, lang)
+    return nlp, iter(ahead)
 
 
 def _load_pipeline(name: str) -> Language:
@@ -72,33 +93,64 @@ def _read_ahead(documents: Iterator[Document]) -> list[Document]:
     return sample
 
 
-def _detect(sample: list[Document]) -> str:
-    import py3langid
+class _Sample:
+    """Pieces drawn evenly from all the text that has passed, so that its order does not matter."""
 
-    texts = [_middle(str(document.content)) for document in sample]
-    # Short documents are judged together: a line alone is easily mistaken.
-    votes: Counter[str] = Counter()
-    pending = ""
-    for number, text in enumerate(texts, start=1):
-        pending += f"{text}\n"
-        if len(pending) >= 500 or number == len(texts):
-            votes[py3langid.classify(pending)[0]] += len(pending)
-            pending = ""
-    if not votes:
-        raise KpxError("The corpus holds no text.")
-    (lang, _), *others = votes.most_common()
-    log.info("Language: %s (detected; --lang sets another).", lang)
-    for other, size in others:
-        if size >= _NOTABLE_SHARE * votes.total():
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self._n_seen = 0
+        self._random = random.Random(0)
+
+    def add(self, document: Document) -> None:
+        content = document.content
+        size = _PIECE_CHARACTERS if isinstance(content, str) else _PIECE_TOKENS
+        for start in range(0, len(content), size):
+            self._n_seen += 1
+            if len(self.pieces) < _PIECES:
+                self.pieces.append(str(content[start : start + size]))
+            elif (place := self._random.randrange(self._n_seen)) < _PIECES:
+                self.pieces[place] = str(content[start : start + size])
+
+    def votes(self) -> Counter[str]:
+        """The characters in each language."""
+        votes: Counter[str] = Counter()
+        doubtful = ""
+        for piece in self.pieces:
+            lang, probability = _identifier().classify(piece)
+            if probability >= _CERTAIN:
+                votes[lang] += len(piece)
+            else:
+                doubtful += f"{piece}\n"
+        # These are judged together: a line alone is easily mistaken.
+        if doubtful:
+            lang, probability = _identifier().classify(doubtful)
+            is_known = probability >= _CERTAIN or not votes
+            votes[lang if is_known else votes.most_common(1)[0][0]] += len(doubtful)
+        return votes
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def _watched(documents: Iterator[Document], sample: _Sample, lang: str) -> Iterator[Document]:
+    for document in documents:
+        sample.add(document)
+        yield document
+    _check_mixture(sample.votes(), lang)
+
+
+def _check_mixture(votes: Counter[str], lang: str) -> None:
+    for other, size in votes.most_common():
+        share = size / votes.total()
+        if other in (lang, _NO_LANGUAGE) or share < _NOTABLE_SHARE:
+            continue
+        if share >= _MIXED_SHARE:
             raise KpxError(
                 f"The corpus mixes languages ({lang} and {other}), and one model would misjudge "
                 "part of it. Take one at a time with --where, or name the main one with --lang."
             )
-    # For a language without rules of its own, spaCy has general ones.
-    return lang if find_spec(f"spacy.lang.{lang}") or find_matching_language(lang) else "xx"
-
-
-def _middle(text: str) -> str:
-    """Front matter is often in another language."""
-    start = max(0, (len(text) - _CHARACTERS_PER_DOCUMENT) // 2)
-    return text[start : start + _CHARACTERS_PER_DOCUMENT]
+        log.warning("About %.0f%% of the text is in %s, but read as %s.", 100 * share, other, lang)
