@@ -10,6 +10,8 @@ from spacy.tokens import Doc
 from kpx_spacy.compute.budget import Budget
 from kpx_spacy.compute.workers import on_cores_within
 from kpx_spacy.errors import KpxError
+from kpx_spacy.readers.cleaning import cleaned
+from kpx_spacy.readers.log import ReadingLog
 from kpx_spacy.readers.reader import CorpusReader
 from kpx_spacy.readers.records import as_text, flat_meta
 from kpx_spacy.readers.source import ReadingOptions
@@ -32,7 +34,7 @@ def opened(
 def read_documents(
     source: CorpusSource, options: ReadingOptions, notes: list[str]
 ) -> Iterator[Document]:
-    """Once files are read to their end, `notes` gains the account of what was left out."""
+    """Once the corpus is read to its end, `notes` gains the account of what was left out."""
     if isinstance(source := opened(source, options), CorpusReader):
         yield from source
         notes += source.log.lines()
@@ -43,15 +45,18 @@ def read_documents(
             f"A {type(source).__name__} is no corpus. Give a path, or texts one after another, "
             'such as a list or a table\'s column: table["text"].'
         )
+    log = ReadingLog()
     for number, item in enumerate([source] if isinstance(source, Doc) else source, start=1):
-        yield _as_if_read(item if isinstance(item, Document) else Document(str(number), item))
+        document = item if isinstance(item, Document) else Document(str(number), item)
+        yield from cleaned(_as_if_read(document), log.left_out)
+    notes += log.lines()
 
 
 def _as_if_read(document: Document) -> Document:
     """With its id and fields as strings, and no character that a file's reader would replace."""
     content = document.content
     if isinstance(content, str):
-        content = as_text(content).replace("\0", " ")
+        content = as_text(content)
     elif pd.api.types.is_scalar(content) and pd.isna(content):  # a table's empty cell
         content = ""
     elif not isinstance(content, Doc):

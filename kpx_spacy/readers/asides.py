@@ -34,8 +34,9 @@ _REACTION_ALONE = rf"\({_only(_REACTION)}\)|\[{_only(f'(?:{_REACTION}|{_SOUND})'
 _WHO = _any_of("from bei beim von vom de[rs] im auf links rechts und sowie sur à et dei del")
 _REACTION_FROM = rf"\((?=(?-i:[A-Z]))(?:{_MANNER}\s+)*{_REACTION}\s+{_WHO}\s[^()]{{1,400}}\)"
 _SCENE = r"\[(?=(?-i:[A-Z]))(?=[^\[\]]{0,200}\b(?:audience|applau))[^\[\]]{1,200}\.\"?\]"
+_PICTURE = r"\[Illustration(?::[^\[\]]{1,400})?\]"  # in Project Gutenberg's books
 _ASIDE = re.compile(
-    rf"(?=[(\[])(?:{_REACTION_ALONE}|(?P<between_sentences>{_REACTION_FROM}|{_SCENE}))",
+    rf"(?=[(\[])(?:{_REACTION_ALONE}|{_PICTURE}|(?P<between_sentences>{_REACTION_FROM}|{_SCENE}))",
     re.IGNORECASE,
 )
 _BRACKET = re.compile(r"[(\[]")

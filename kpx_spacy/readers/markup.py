@@ -13,14 +13,17 @@ from kpx_spacy.readers.source import BrokenFile
 LINE_BREAK = "\u2028"
 GLUE = "\x00"
 MID_WORD = "\x01"
+PAGE_END = "\x02"
+TOKEN_START, TOKEN_END = "\x03", "\x04"
 
 _TEXT_ONLY: dict[str, Any] = {"remove_comments": True, "remove_pis": True, "no_network": True}
 # No DTD, file or address that a document names is ever opened.
 SAFE_XML = _TEXT_ONLY | {"resolve_entities": "internal", "load_dtd": False}
 
-_SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
-_JOINTS = re.compile(rf"[-¬\xad]? ?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE}]*|(?<=\w)[¬\xad] ")
-_BREAKS = re.compile(rf" ?{LINE_BREAK}\s*")
+# A line that ends in a hyphen keeps its end, since a word may go on in the next.
+_SPACES = re.compile(r"(?P<line_end>(?<=\w[-‐])[ \t\r]*\n[ \t\r\n\f]*)|[ \t\r\n\f]{2,}|[\t\r\n\f]")
+_JOINTS = re.compile(rf"[-¬\xad]?[ \n]?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE}]*|(?<=\w)[¬\xad] ")
+_BREAKS = re.compile(rf"[ \n]?{LINE_BREAK}\s*")
 
 
 class Role(NamedTuple):
@@ -88,7 +91,10 @@ class TextCollector:
 
     def take(self) -> str:
         """The text since the last call, with a blank line between paragraphs."""
-        text = _JOINTS.sub("", _SPACES.sub(" ", "".join(self._pieces)))
+        text = "".join(self._pieces).replace(f"-{PAGE_END}", "-\n").replace(PAGE_END, "")
+        text = text.replace(TOKEN_END + TOKEN_START, " ")
+        text = text.replace(TOKEN_START, "").replace(TOKEN_END, "")
+        text = _JOINTS.sub("", _SPACES.sub(lambda found: "\n" if found["line_end"] else " ", text))
         self._pieces.clear()
         return _BREAKS.sub(lambda found: "\n" * min(2, found[0].count(LINE_BREAK)), text).strip()
 

@@ -101,14 +101,10 @@ class CorpusReader:
 
 def _documents(source: Source, *, verbatim: bool, is_alone: bool) -> Iterator[Document]:
     place = {"file": source.name, "folder": str(PurePosixPath(source.name).parent)}
-    for document in read_source(source):
-        if not verbatim:
-            document = cleaned(document, source.log)
-            if not document.content:
-                source.log.left_out["empty documents"] += 1
-                continue
-        needs_place = source.found_in_folder or not is_alone
-        yield replace(document, meta=place | document.meta) if needs_place else document
+    needs_place = source.found_in_folder or not is_alone
+    for whole in read_source(source):
+        for document in [whole] if verbatim else cleaned(whole, source.log.left_out):
+            yield replace(document, meta=place | document.meta) if needs_place else document
 
 
 def _load(source: Source) -> bytes | None:

@@ -15,7 +15,7 @@ from typing import IO
 from zipfile import BadZipFile
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.readers.decoding import SAMPLE_BYTES, detect_encoding
+from kpx_spacy.readers.decoding import SAMPLE_BYTES, detect_encoding, telling_sample
 from kpx_spacy.readers.log import Omission, ReadingLog
 
 MAX_RECORD_SIZE = 200_000_000
@@ -85,8 +85,8 @@ class Source:
     @cached_property
     def encoding(self) -> str:
         with self.open() as stream:
-            head = stream.read(SAMPLE_BYTES)
-        encoding = detect_encoding(head, self.options.encoding)
+            sample = telling_sample(stream, unreadable=(BrokenFile, *UNREADABLE))
+        encoding = detect_encoding(sample, self.options.encoding)
         if encoding is None:
             raise BrokenFile(f"not text in a known encoding; {_NAME_THE_ENCODING}")
         if encoding != self.options.encoding and not encoding.startswith("utf"):
@@ -113,10 +113,11 @@ class Source:
             if self.is_decoded(line, number):
                 yield number, line.rstrip("\r\n").lstrip("\ufeff")  # joined files keep their marks
 
-    def read_text(self) -> str:
+    def read_text(self, *, checked: bool = True) -> str:
         with self.open_text() as stream:
             text = "".join(_pieces(stream)).removeprefix("\ufeff")
-        self.require_decoded(text, 1)
+        if checked:
+            self.require_decoded(text, 1)
         return text
 
     def open_seekable(self) -> IO[bytes]:

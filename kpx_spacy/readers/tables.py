@@ -1,16 +1,22 @@
 """CSV, TSV and spreadsheets with a document in each row."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from statistics import fmean, multimode
 
-from kpx_spacy.readers.records import Record, documents_from_records, names_text
+from kpx_spacy.readers.records import Record, documents_from_records, field_key, names_text
 from kpx_spacy.readers.rows import Row, choose_delimiter, delimited_rows, sheets
 from kpx_spacy.readers.source import Source, take_sample
 from kpx_spacy.text.documents import Document
 
 _MAX_TITLE_ROWS = 20
+_USUAL_LABEL = re.compile(
+    "id|no|nr|name|title|titel|date|datum|year|jahr|time|timestamp|author|autor|speaker|user|label"
+    "|category|topic|region|country|source|file|filename|url|participant|respondent"
+)
+_FIGURES = re.compile(r"[\d.,:/ -]+")
 _NOT_A_LABEL = re.compile(r"[\d.,:/ -]+|(\S+\s+){2,}\S+[.!][\"”“]?", re.DOTALL)
 
 
@@ -56,7 +62,7 @@ def _records(source: Source, rows: Iterable[Row]) -> Iterator[tuple[int, Record]
     start = _first_row(source, sample)
     first = sample[start]
     source.log.left_out["title rows"] += start
-    has_header = _is_named_header(source, first) or _are_labels(first)
+    has_header = _is_named_header(source, first) or _heads(source, first, sample[start + 1 :])
     names = _column_names(first.cells if has_header else [""] * len(first.cells))
     least = first.extent
     for row in chain(sample[start:], rows):
@@ -93,6 +99,34 @@ def _is_named_header(source: Source, row: Row) -> bool:
     if not any(len(cell) < 1000 and names_text(cell, wanted) for cell in row.cells):
         return False
     return wanted is not None or row.line == 1 or _are_labels(row)
+
+
+def _heads(source: Source, first: Row, below: list[Row]) -> bool:
+    """Whether a first row that names no text column is a header, by how it differs from others."""
+    if not _are_labels(first):
+        return False
+    rows = [row.cells for row in below if len(row.cells) == len(first.cells)]
+    columns = list(zip(first.cells, *(row for row in rows if row != first.cells), strict=True))
+    if any(_is_label(top, it) for top, *it in columns):
+        return True
+    is_data = any(top.strip() and (top in it or _is_like_prose(top, it)) for top, *it in columns)
+    if is_data:
+        source.log.choices["Took the first row as a document, since it is like the others"] += 1
+    return not is_data
+
+
+def _is_label(top: str, values: list[str]) -> bool:
+    heads_figures = top.strip() and values and all(map(_FIGURES.fullmatch, values))
+    return bool(heads_figures or _USUAL_LABEL.fullmatch(field_key(top)))
+
+
+def _is_like_prose(top: str, values: list[str]) -> bool:
+    """A survey's question heads its answers, unless the rows are questions too."""
+    if top.rstrip().endswith(("?", ":")) and top[:1].isupper():
+        return 2 * sum(value.rstrip().endswith("?") for value in values) > len(values)
+    has_no_spaces = len(top) >= 8 and unicodedata.east_asian_width(top[0]) == "W"
+    shortest = min(map(len, filter(None, values)), default=0)
+    return (len(top.split()) >= 3 or has_no_spaces) and 3 * len(top) >= shortest
 
 
 def _are_labels(row: Row) -> bool:

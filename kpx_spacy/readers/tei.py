@@ -48,7 +48,7 @@ _ROLES = {
     **roles("titlePage castList listBibl", _APPARATUS),
     **roles("incident kinesic vocal writing", left_out("transcript asides", SPACED)),
     **roles("del surplus", left_out("deleted passages")),
-    **roles("rdg rdgGrp", left_out("variant readings")),
+    **roles("wit witDetail listApp", IGNORED),
     "teiHeader": left_out("TEI headers"),
     "note": left_out("notes"),
     "stage": left_out("stage directions", SPACED),
@@ -58,6 +58,8 @@ _ROLES = {
     "formula": left_out("formulas", SPACED),
     "include": left_out("included files"),
 }
+_OPENING, _CLOSING = set("(["), set(".,;:!?)]")
+_FED_BYTES = 1 << 16  # The parser refuses 10 MB at once.
 _PREFERRED = ("corr", "reg", "expan")
 
 Meta = dict[str, str]
@@ -84,10 +86,8 @@ def _works_and_people(source: Source) -> Iterator[etree._Element]:
     parser = etree.XMLPullParser(("start", "end"), encoding="utf-8", **markup.SAFE_XML)
     root = None
     try:
-        for number, line in enumerate(source.lines(), 1):
-            source.require_decoded(line, number)
-            # White space before the declaration is harmless, but not XML.
-            parser.feed((line.lstrip() if number == 1 else line).encode())
+        for piece in _pieces(source):
+            parser.feed(piece)
             for event, element in parser.read_events():
                 name = local_name(element)
                 if root is None and (root := name) not in _ROOTS:
@@ -97,6 +97,15 @@ def _works_and_people(source: Source) -> Iterator[etree._Element]:
         parser.close()
     except etree.XMLSyntaxError as error:
         raise BrokenFile(f"not well-formed XML ({error.msg})", error.lineno or None) from None
+
+
+def _pieces(source: Source) -> Iterator[bytes]:
+    for number, line in enumerate(source.lines(), 1):
+        source.require_decoded(line, number)
+        # White space before the declaration is harmless, but not XML.
+        data = (line.lstrip() if number == 1 else line).encode()
+        for start in range(0, len(data), _FED_BYTES):
+            yield data[start : start + _FED_BYTES]
 
 
 def _parts(
@@ -187,10 +196,10 @@ def _role(element: etree._Element) -> Role:
         return _ROLES[name]
     if _is_division(element):
         return _APPARATUS if _APPARATUS_TYPES.fullmatch(element.get("type", "")) else BLOCK
-    if name in ("lb", "pb", "cb"):
-        return Role(
-            markup.MID_WORD if element.get("break") == "no" else " " if name == "lb" else ""
-        )
+    if name in ("lb", "pb", "cb", "gb", "milestone"):
+        return _break_role(name, element.get("break"))
+    if name in ("lem", "rdg"):
+        return INLINE if _stands_in_text(element) else left_out("variant readings")
     if name in ("w", "pc"):
         return _token_role(element)
     if name == "choice":  # its white space is only indentation
@@ -208,11 +217,33 @@ def _role(element: etree._Element) -> Role:
     return INLINE
 
 
+def _break_role(name: str, breaks_word: str | None) -> Role:
+    if breaks_word == "no":
+        return Role(markup.MID_WORD)
+    # Editions put pages' ends inside words without saying so, and else have a space beside them.
+    return Role("\n" if name == "lb" or breaks_word == "yes" else markup.PAGE_END)
+
+
+def _stands_in_text(reading: etree._Element) -> bool:
+    """The editor's lemma does, or else the first witness's reading."""
+    entry = next(reading.iterancestors("{*}app"), None)
+    if entry is None or entry.get("from"):  # It points at words that are in the text already.
+        return False
+    paths = ("{*}lem", "{*}rdgGrp/{*}lem", ".//{*}rdg")
+    return reading is next((found for path in paths for found in entry.iterfind(path)), None)
+
+
 def _token_role(token: etree._Element) -> Role:
+    """Two tokens are set apart even where nothing but other markup stands between them."""
+    if local_name(token.getparent()) == "w":
+        return INLINE
     join = token.get("join")
-    previous = token.getprevious()
-    is_next_word = previous is not None and local_name(previous) == local_name(token) == "w"
+    if local_name(token) == "w":
+        before, after = markup.TOKEN_START, markup.TOKEN_END
+    else:
+        before = markup.TOKEN_START if token.text in _OPENING else ""
+        after = markup.TOKEN_END if token.text in _CLOSING else ""
     return Role(
-        markup.GLUE if join in ("left", "both") else " " if is_next_word else "",
-        markup.GLUE if join in ("right", "both") else "",
+        markup.GLUE if join in ("left", "both") else before,
+        markup.GLUE if join in ("right", "both") else after,
     )

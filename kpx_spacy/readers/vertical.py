@@ -24,6 +24,8 @@ _BREAKS = _SENTENCES | {"p", "paragraph", "head", "heading", "title", "div", "it
 _ENTITIES = {"name", "ne", "ner"}
 _LEFT_OUT = {"note": "notes", "stage": "stage directions", "speaker": "speaker labels"}
 _LEMPOS = re.compile(r"(?<=.)-[a-z]$")  # Sketch Engine's "walk-v"
+_TAG_NAMES = ("upos", "xpos", "tag", "pos")
+_NO_TAGS = {"ref", "id", "deprel", "dephead", "head", "feats", "msd", "ner", "misc"}
 _NO_VALUE = ("", "_", "-", "<unknown>", "__UNDEF__")
 _QUOTES = {"&quot;": '"', "&apos;": "'"}
 _SAMPLE_LINES = 5000
@@ -45,10 +47,12 @@ def read(source: Source) -> Iterator[Document]:
         elif not line:
             builder.at_break |= not has_sentences
         elif not line.lstrip().startswith(("<!--", "<?xml", "<!DOCTYPE")):
-            if line.startswith("\t") or (is_tagged and "\t" not in line and " " in line):
+            cells = line.split("\t")
+            has_word = any(cells[columns.text : columns.text + 1])
+            if not has_word or (is_tagged and len(cells) == 1 and " " in line):
                 source.report_broken(number, "neither a tag nor a word with tab-separated columns")
             else:
-                yield from builder.add_word(columns.word(line.split("\t")))
+                yield from builder.add_word(columns.word(cells))
     yield from builder.finish_document()
 
 
@@ -134,6 +138,7 @@ def _attributes(tag: re.Match[str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class _Columns:
+    text: int
     lemma: int | None
     pos: int | None
     tag: int | None
@@ -143,27 +148,36 @@ class _Columns:
     def find(cls, sample: list[list[str]], declared: list[str]) -> _Columns:
         width = max(map(len, sample), default=1)
         columns = [[_cell(row, i) for row in sample] for i in range(width)]
-        others = range(1, width)
-        named = (i for i in others if declared[i : i + 1] in (["lemma"], ["lempos"]))
-        wordlike = [i for i in others if _share(columns[0], columns[i], n_letters=2) > 0.5]
-        # A column of lower-cased or normalised words follows the text more closely than lemmas do.
-        least_alike = min(wordlike, key=lambda i: _share(columns[0], columns[i]), default=None)
-        lemma = next(named, least_alike)
-        tags = [i for i in others if i not in (*wordlike, lemma) and _holds_tags(columns[i])]
+        names = [name.lower().rstrip("/") for name in declared[:width]]
+
+        def named(*choices: str) -> int | None:
+            return next((names.index(name) for name in choices if name in names), None)
+
+        text = named("word", "form", "token") or 0
+        others = [i for i in range(width) if i != text and not set(names[i : i + 1]) & _NO_TAGS]
+        wordlike = [i for i in others if _share(columns[text], columns[i], n_letters=2) > 0.5]
+        lemma = named("lemma", "lempos")
+        if lemma is None:
+            # Lower-cased or normalised words follow the text more closely than lemmas do.
+            lemma = min(wordlike, key=lambda i: _share(columns[text], columns[i]), default=None)
+        tags = [names.index(name) for name in _TAG_NAMES if name in names] or [
+            i for i in others if i not in (*wordlike, lemma) and _holds_tags(columns[i])
+        ]
         pos = next((i for i in tags if {*columns[i]} - {""} <= UNIVERSAL_TAGS), None)
-        is_lempos = bool(lemma and fmean(bool(_LEMPOS.search(v)) for v in columns[lemma]) > 0.5)
-        return cls(lemma, pos, next((i for i in tags if i != pos), None), is_lempos)
+        lemmas = [""] if lemma is None else columns[lemma] or [""]
+        is_lempos = fmean(bool(_LEMPOS.search(value)) for value in lemmas) > 0.5
+        return cls(text, lemma, pos, next((i for i in tags if i != pos), None), is_lempos)
 
     def word(self, cells: list[str]) -> Word:
         lemma = unescape(_cell(cells, self.lemma), _QUOTES)
         lemma = _LEMPOS.sub("", lemma) if self.is_lempos else lemma
         tags = _cell(cells, self.pos), _cell(cells, self.tag)
-        return Word(unescape(cells[0], _QUOTES), lemma, *tags)
+        return Word(unescape(cells[self.text], _QUOTES), lemma, *tags)
 
     def __str__(self) -> str:
         held = {"lemmas": self.lemma, "universal tags": self.pos, "tags": self.tag}
         found = (f"{name} from column {i + 1}" for name, i in held.items() if i is not None)
-        return ", ".join(["words from column 1", *found])
+        return ", ".join([f"words from column {self.text + 1}", *found])
 
 
 def _cell(cells: list[str], column: int | None) -> str:

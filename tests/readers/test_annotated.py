@@ -127,3 +127,20 @@ def test_docbin_keeps_annotation_and_metadata(read):
     (document,), _ = read("c.spacy", DocBin(docs=[doc], store_user_data=True).to_bytes())
     assert (document.id, document.meta) == ("m", {"year": "2001", "party": "A"})
     assert [entity.lemma_ for entity in document.content.ents] == ["mouse"]
+
+
+@pytest.mark.parametrize(
+    ("names", "row"),
+    [
+        ("ref word lemma pos", "{n}\t{word}\t{lemma}\t{tag}"),
+        ("word lemma deprel pos", "{word}\t{lemma}\tnsubj\t{tag}"),
+        ("lemma msd/ tag word", "{lemma}\tSg\t{tag}\t{word}"),
+    ],
+)
+def test_declared_columns_come_before_guesses(read, names, row):
+    words = [("Mills", "mill", "NNS"), ("turned", "turn", "VBD")]
+    lines = [row.format(n=n, word=w, lemma=lemma, tag=t) for n, (w, lemma, t) in enumerate(words)]
+    [document], _ = read(
+        "a.vrt", "\n".join([f"<!-- #vrt positional-attributes: {names} -->", *lines])
+    )
+    assert [(token.text, token.lemma_, token.tag_) for token in document.content] == words

@@ -232,3 +232,34 @@ def test_workers_parse_a_folder_as_this_process_does(save, monkeypatch):
     save("corpus/6.xml", "<TEI><text>")
     with pytest.raises(KpxError, match=r"6\.xml.*not well-formed"):
         list(parallel)
+
+
+@pytest.mark.parametrize(
+    ("encodings", "text"),
+    [
+        ("cp866 cp855 mac-cyrillic iso8859-5", "Старая мельница стояла у реки. Там было тихо."),
+        ("koi8-u cp1125", "Старий млин стояв біля річки, і їхні діти гралися там, бо це є звичай."),
+        ("cp737 cp869 iso8859-7", "Ο παλιός μύλος ήταν δίπλα στο ποτάμι και τα παιδιά έπαιζαν."),
+        ("cp852 mac-latin2", "Starý mlýn stál u řeky a děti si tam každý večer šťastně hrály."),
+        ("iso2022_jp euc-jp", "古い水車小屋は川のそばにありました。"),
+    ],
+)
+def test_dos_mac_and_iso_encodings_are_recognised(texts, encodings, text):
+    for encoding in encodings.split():
+        assert texts("c.txt", text.encode(encoding)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "last"),
+    [("cp1252", "A naïve plan."), ("utf-8", "A naïve plan."), ("cp1251", "Мельница стоит у реки.")],
+)
+def test_the_first_accent_may_come_late(texts, encoding, last):
+    table = "text\n" + f"{'The wheel turns. ' * 1000}\n" * 130 + last
+    assert texts("c.csv", table.encode(encoding))[-1] == last
+
+
+def test_one_bad_byte_spoils_one_line_of_plain_text(read):
+    data = "Schöne Grüße.\n".encode() + b"K\xf6ln\n" + "Tschüß.".encode()
+    documents, log = read("c.txt", data, skip_bad=True)
+    assert documents[0].content.split() == ["Schöne", "Grüße.", "Tschüß."]
+    assert [record.line for record in log.skipped] == [2]

@@ -128,3 +128,81 @@ def test_xml_that_is_broken_or_not_tei(read):
         read("a.xml", tei("<p>R & D</p>"))
     with pytest.raises(KpxError, match="not TEI: its root is <rss>"):
         read("a.xml", "<rss/>")
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<w>in</w><rs><w>New</w><hi><w>Ely</w></hi></rs><pc>,</pc><w>too</w>", "in New Ely, too"),
+        ("<w><w>ca</w><w>n't</w></w><pb/><w>go</w>", "can't go"),
+        ('old<cb break="yes"/>mill<milestone break="yes"/>wh<pb/>eel', "old mill wheel"),
+        (
+            "wa-\n  <lb/>\n<fw>3</fw> <pb/>ter and mil-<pb/>ler -<lb/>so",
+            "wa-\nter and mil-\nler - so",
+        ),
+        ("a <app><rdgGrp><rdg>big</rdg><rdg>bog</rdg></rdgGrp><rdg>bag</rdg></app>", "a big"),
+        ("a <app><rdg>bog</rdg><rdgGrp><lem>big</lem></rdgGrp><wit>B</wit></app>", "a big"),
+        ('a big<app from="#x"><rdg>bog</rdg></app>', "a big"),
+    ],
+)
+def test_words_stay_apart_and_one_reading_stays(texts, markup, expected):
+    assert texts("a.xml", tei(f"<body><p>{markup}</p></body>")) == [expected]
+
+
+def test_a_large_file_without_line_breaks(texts):
+    paragraphs = f'<p rend="{"ü" * 50_000}">Mühle.</p>' * 120
+    assert texts("a.xml", tei(paragraphs))[0].split() == ["Mühle."] * 120
+
+
+def run(text, properties=""):
+    return f"<w:r><w:rPr>{properties}</w:rPr><w:t xml:space='preserve'>{text}</w:t></w:r>"
+
+
+def paragraph(*runs, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(runs)}</w:p>"
+
+
+def field(mark):
+    return f"<w:r><w:fldChar w:fldCharType='{mark}'/></w:r>"
+
+
+STYLES = [
+    "<w:style {} w:styleId='Verzeichnis2'><w:name w:val='toc 2'/></w:style>",
+    "<w:style {} w:styleId='Memo'><w:name w:val='Memo'/><w:rPr><w:vanish/></w:rPr></w:style>",
+]
+MILL = paragraph(run("Old mill"))
+CONTENTS, HIDDEN = "tables of contents and indexes", "hidden passages"
+WORD_BODIES = [
+    ("<w:p><w:r><w:t>Old</w:t><w:ptab/><w:t>mill</w:t></w:r></w:p>", None),
+    (
+        paragraph(run("Old "), properties="<w:rPr><w:moveFrom/></w:rPr>") + paragraph(run("mill")),
+        None,
+    ),
+    (paragraph(run("Ol"), properties="<w:rPr><w:del/></w:rPr>") + paragraph(run("d mill")), None),
+    (paragraph(run("Old mill", "<w:vanish w:val='0'/>"), run("?", "<w:vanish/>")), HIDDEN),
+    (paragraph(run("Old mill"), run(" ask Jo", "<w:rStyle w:val='Memo'/>")), HIDDEN),
+    (paragraph(run("Ask Jo"), properties="<w:pStyle w:val='Memo'/>") + MILL, HIDDEN),
+    (paragraph(run("Mill 2"), properties="<w:pStyle w:val='Verzeichnis2'/>") + MILL, CONTENTS),
+    (
+        "<w:sdt><w:sdtPr><w:docPartObj><w:docPartGallery w:val='Table of Contents'/>"
+        f"</w:docPartObj></w:sdtPr><w:sdtContent>{MILL}</w:sdtContent></w:sdt>{MILL}",
+        CONTENTS,
+    ),
+    (
+        paragraph(field("begin"), "<w:r><w:instrText> TOC \\o</w:instrText></w:r>", run("Mill"))
+        + paragraph(field("begin"), run("2"), field("end"), run("Dam"), field("end"))
+        + MILL,
+        CONTENTS,
+    ),
+]
+
+
+@pytest.mark.parametrize(("body", "left_out"), WORD_BODIES)
+def test_word_is_read_as_it_is_shown(read, body, left_out):
+    document = docx.Document()
+    document.styles.element.extend(parse_xml(style.format(nsdecls("w"))) for style in STYLES)
+    document.element.body[:0] = list(parse_xml(f"<w:body {nsdecls('w')}>{body}</w:body>"))
+    document.save(stream := io.BytesIO())
+    documents, log = read("a.docx", stream.getvalue())
+    assert documents[0].content == "Old mill"
+    assert list(log.left_out) == ([left_out] if left_out else [])

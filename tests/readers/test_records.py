@@ -125,3 +125,26 @@ def test_swissdox(read):
     assert documents[0].content == "Rat & Tat\n\nDer Vorspann\n\nTitel\n\nSiehe hier und (da)."
     assert documents[0].meta.items() >= {"date": "2020-03-01", "year": "2020"}.items()
     assert (documents[0].id, log.left_out["author lines"]) == ("9", 1)
+
+
+@pytest.mark.parametrize(
+    ("table", "n_documents"),
+    [
+        (
+            "east;the mill is shut today\nwest;we walked to the old mill\nsouth;nobody came at all",
+            3,
+        ),
+        ("the mill is shut today\nwe walked to the old mill\nnobody came at all", 3),
+        ("east,Is the mill shut?\nwest,We walked to the old mill.\neast,Nobody came at all.", 3),
+        (
+            "东,今天磨坊关门了没有人来\n西,我们一起走到了那座很老的磨坊那里去看看\n南,今天下午根本没有任何人到这里来过",
+            3,
+        ),
+        ("case,Tell us about your visit\n1,we walked to the old mill\n2,nobody came at all", 2),
+        ("region,Tell us about your visit\neast,we walked to the mill\nwest,nobody came at all", 2),
+        ("How was your visit?\nwe walked to the old mill\nnobody came at all", 2),
+        (f"words as spoken\n{TWO * 3}\n{TWO * 4}", 2),
+    ],
+)
+def test_a_first_row_is_a_header_only_if_it_is_unlike_the_others(texts, table, n_documents):
+    assert len(texts("c.csv", table)) == n_documents
