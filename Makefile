@@ -1,24 +1,5 @@
-PYTHON ?= python3
-VENV ?= .venv
-BIN := $(VENV)/bin
-INSTALLED := $(VENV)/.installed
+.PHONY: demo test quick lint install
 
-.PHONY: demo test lint install
-
-demo: $(INSTALLED)
-	$(BIN)/python -m spacy project run demo
-
-test: $(INSTALLED)
-	$(BIN)/python -m pytest
-
-lint: $(INSTALLED)
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-
-install: $(INSTALLED)
-
-$(INSTALLED): setup.cfg
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[dev,ray]"
-	touch $@
+# Not from here, where pyenv refuses to start if it lacks the version in .python-version.
+demo test quick lint install:
+	@cd / && $(or $(PYTHON),python3) "$(CURDIR)/scripts/dev.py" $@
