@@ -5,6 +5,8 @@ description: |
 
       spacy project run demo . --vars.corpus my_texts --vars.lang de
 
+  spaCy reads a value such as 2021.10 as a number, so write that folder as ./2021.10.
+
 vars:
   corpus: "assets/sotu.jsonl"  # a file or a folder
   out: "results"
@@ -24,7 +26,7 @@ vars:
   tagger_config: "configs/tagger.cfg"
   silver_config: "configs/tagger-silver.cfg"
   tagger_name: "phrase_tagger"  # its package is named en_phrase_tagger
-  gpu_id: -1
+  gpu_id: -1  # 0 trains on a GPU; on NVIDIA's, after pip install ".[cuda]"
   streusle_train: "assets/streusle.ud_train.conllulex"
   streusle_dev: "assets/streusle.ud_dev.conllulex"
   # Options of the commands by the same name. Empty: the command's default.
@@ -49,6 +51,8 @@ workflows:
 
 # Our commands keep their own state, so they declare no outputs for spaCy to hash: run again, they
 # do only the work that is missing.
+# On Windows, spaCy leaves quotes in the arguments: kpx takes them off, but spaCy's own commands
+# only do so for a config's values.
 commands:
   - name: "prepare"
     help: "Save the demo corpus"
@@ -127,9 +131,9 @@ commands:
     help: "Train a phrase_tagger"
     script:
       - >-
-        python -m spacy train "${vars.tagger_config}" --output training/tagger
+        python -m spacy train ${vars.tagger_config} --output training/tagger
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
-        --nlp.lang "${vars.tagger_lang}" --components.phrase_tagger.model="${vars.model}"
+        --nlp.lang ${vars.tagger_lang} --components.phrase_tagger.model="${vars.model}"
 
   - name: "evaluate"
     help: "Score the tagger on the held-out part"
@@ -142,7 +146,7 @@ commands:
     help: "Build a wheel of the tagger, with its encoder, in packages/"
     script:
       - >-
-        python -m spacy package training/tagger/model-best packages --name "${vars.tagger_name}"
+        python -m spacy package training/tagger/model-best packages --name ${vars.tagger_name}
         --version 1.0.0 --build wheel --force
 
   - name: "silver-labels"
@@ -162,9 +166,9 @@ commands:
     help: "Train a phrase_tagger on the silver labels, into training/silver/model-last"
     script:
       - >-
-        python -m spacy train "${vars.silver_config}" --output training/silver
+        python -m spacy train ${vars.silver_config} --output training/silver
         --paths.train corpus/silver-train.spacy --paths.dev corpus/silver-dev.spacy
-        --gpu-id ${vars.gpu_id} --nlp.lang "${vars.tagger_lang}"
+        --gpu-id ${vars.gpu_id} --nlp.lang ${vars.tagger_lang}
         --components.phrase_tagger.model="${vars.model}"
 
   - name: "train-english-head"

@@ -58,6 +58,7 @@ def test_the_wheel_holds_all_that_the_demo_needs(tmp_path, corpus, tiny_model):
         command = [sys.executable, *map(str, arguments)]
         output = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
         assert output.returncode == 0, output.stdout + output.stderr
+        assert "nanobind" not in output.stderr
         return output.stdout
 
     python("-m", "build", "--wheel", "--no-isolation", source)

@@ -20,10 +20,15 @@ from kpx_spacy.cli.thesis import thesis
 from kpx_spacy.cli.training_data import convert, silver
 from kpx_spacy.errors import KpxError
 
+_IN_PROJECT_FILE = ("rank", "thesis", "finetune", "convert", "silver")
+
 
 class _Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """An option with an empty value is left out: that is an unset variable of project.yml."""
+        # On Windows, spaCy passes the quotes of project.yml on.
+        if args and args[0] in _IN_PROJECT_FILE:
+            args = [re.sub(r'^"(.*)"$', r"\1", argument) for argument in args]
         kept: list[str] = []
         for argument in args:
             if not argument and kept and kept[-1].startswith("--"):
@@ -49,7 +54,7 @@ for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
 
 def main() -> None:
     """Run the command line, and turn the user's mistakes into one-line messages."""
-    # Else the collector walks the imported modules again and again, and once more at exit.
+    # Else the collector walks the imported modules again and again.
     gc.set_threshold(100_000, 20, 100)
     log = logging.getLogger("kpx_spacy")
     log.addHandler(logging.StreamHandler())
@@ -59,5 +64,3 @@ def main() -> None:
         app(prog_name="kpx")
     except (KpxError, OSError) as error:
         sys.exit(f"Error: {error}")
-    finally:
-        gc.freeze()
