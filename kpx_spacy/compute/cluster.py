@@ -3,6 +3,7 @@
 import logging
 import pickle
 import socket
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -30,7 +31,12 @@ _current: dict[str, Callable[[Any], Any]] = {}
 def connect(address: str) -> Iterator["Cluster"]:
     """Join a running cluster. A caller who has joined one already stays in it."""
     if find_spec("ray") is None:
-        raise KpxError('--ray needs Ray. Install it with `pip install "kpx_spacy[ray]"`.')
+        if sys.version_info >= (3, 15):
+            raise KpxError(
+                "--ray needs Ray, which has no build for Python 3.15 yet. Use Python 3.14, or "
+                "leave out --ray: --device cuda:0,cuda:1 uses several GPUs without it."
+            )
+        raise KpxError('--ray needs Ray. In the checkout, run `pip install ".[ray]"`.')
     import ray
 
     if ray.is_initialized():
@@ -65,6 +71,8 @@ class Cluster:
         """Ask a process like those that `map` would use."""
         import ray
 
+        if on_gpus and not self.count("GPU"):  # Ray would wait for one to join.
+            raise KpxError("The Ray cluster has no GPU. Add a node with one, or use --device cpu.")
         remote: Any = ray.remote(num_gpus=int(on_gpus))(_attempt)
         return _unwrapped(ray.get(remote.remote(function)))
 

@@ -4,8 +4,10 @@ A worker only computes. Its results come back in order, and the main process alo
 store, so that neither a dead worker nor one that outlives the run can harm it.
 """
 
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -124,8 +126,12 @@ def _start(setup: Setup, numbers: Any, parent: int) -> None:
 
 def _end_with(parent: int) -> None:
     """After `kill -9` nobody tells a worker to let go of its device."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
+    if sys.platform == "win32":
+        # There a dead parent keeps its id. loky gives the worker a handle to it, only there.
+        multiprocessing.parent_process().join()
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.5)
     os._exit(1)
 
 

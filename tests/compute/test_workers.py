@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from contextlib import closing
+from unittest.mock import Mock, call
 
 import psutil
 import pytest
@@ -34,6 +35,23 @@ def test_a_script_needs_no_main_guard_and_its_workers_die_with_it(tmp_path):
         script.kill()
         # The pipe closes when the last worker has gone.
         assert script.communicate(timeout=60)[0] == ""
+
+
+def test_on_windows_a_worker_waits_on_its_parents_handle(monkeypatch):
+    calls = Mock()
+    monkeypatch.setattr(workers, "sys", Mock(platform="win32"))
+    monkeypatch.setattr(workers, "os", calls.os)
+    monkeypatch.setattr(workers.multiprocessing, "parent_process", lambda: calls.parent)
+    workers._end_with(1)
+    assert calls.mock_calls == [call.parent.join(), call.os._exit(1)]
+
+
+@pytest.mark.parametrize(("python", "advice"), [((3, 14), "pip install"), ((3, 15), "no build")])
+def test_without_ray_the_message_says_what_helps(rank, monkeypatch, python, advice):
+    monkeypatch.setattr("kpx_spacy.compute.cluster.find_spec", lambda _: None)
+    monkeypatch.setattr("kpx_spacy.compute.cluster.sys", Mock(version_info=python))
+    with pytest.raises(KpxError, match=advice):
+        rank(["red tape"], ray="auto")
 
 
 def test_a_short_job_starts_no_process(monkeypatch):

@@ -154,8 +154,17 @@ def test_ray_agrees_although_a_worker_is_killed(settings, plain, tmp_path, monke
     monkeypatch.setattr(probing, "write_checked", kill_and_write)
     with local_ray(n_cpus=1) as (address, head):
         results = rank_corpus(out=tmp_path, ray=address, **settings)
+        with pytest.raises(KpxError, match="cluster has no GPU"):
+            rank_corpus(out=tmp_path, ray=address, device="cuda", **settings)
     assert killed
     assert_agree(results, plain)
+
+
+@needs_ray
+def test_rays_actors_for_gpus_agree(settings, plain, tmp_path):
+    # Ray's GPUs are only numbers, so `auto` finds the CPU where there is none.
+    with local_ray(n_cpus=1, n_gpus=1) as (address, _):
+        assert_agree(rank_corpus(out=tmp_path, ray=address, **settings), plain)
 
 
 @needs_ray
