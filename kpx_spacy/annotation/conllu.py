@@ -1,5 +1,6 @@
 """CoNLL-U, with the chunks and keyphrases in the MISC column."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -27,7 +28,7 @@ def write(docs: Iterable[Doc]) -> Iterator[str]:
                 _row(doc[token], ids, space_after, marks.get(token, {}))
                 for token, space_after in zip(tokens, words.space_after[sentence], strict=True)
             ]
-            comments["sent_id"] = f"{name.replace(' ', '_')}-{number}"
+            comments["sent_id"] = f"{re.sub('[ /]', '_', name)}-{number}"  # UD reserves the slash
             comments["text"] = _one_line(doc[tokens[0] : tokens[-1] + 1].text)
             yield conllu.TokenList(rows, conllu.Metadata(comments)).serialize()
             comments = {}
@@ -59,12 +60,17 @@ def _row(token: Token, ids: dict[int, int], space_after: bool, marks: dict[str, 
         lemma=_one_line(token.lemma_) or None,
         upos=token.pos_ or None,
         xpos=token.tag_ or None,
-        feats=str(token.morph) or None,
+        feats=_features(token),
         head=head if is_attached else None,
         deprel=("root" if head == 0 else token.dep_) if is_attached else None,
         deps=None,
         misc=marks | spacing | {"TokenRange": f"{token.idx}:{token.idx + len(token)}"},
     )
+
+
+def _features(token: Token) -> str | None:
+    """UD sorts them without regard to case, unlike spaCy: Number comes before NumType."""
+    return "|".join(sorted(str(token.morph).split("|"), key=str.lower)) or None
 
 
 def _one_line(text: str) -> str:
