@@ -93,6 +93,8 @@ def _text_hash(doc: Doc) -> int:
 
 def _stored(doc: Doc, attr: str) -> dict[str, Any] | None:
     stored = doc.user_data.get(f"kpx.{attr}")
+    if stored and stored["format"] > FORMAT_VERSION:
+        raise KpxError(f"A later kpx_spacy wrote this Doc's {attr!r}. Upgrade to read it.")
     return stored if stored and stored["text_hash"] == _text_hash(doc) else None
 
 

@@ -113,11 +113,28 @@ class MaskedModelPipe(Pipe):
         util.to_disk(path, writers, exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
+        self._check_models_are_as_saved(Path(path).parent / "config.cfg", exclude)
         readers: dict[str, Callable] = {"cfg": lambda file: _check_format(srsly.read_json(file))}
         util.from_disk(path, readers | {r: s.from_disk for r, s in self.models.items()}, exclude)
         # At once, as other components do: the folder may be gone by the first text.
         self.initialize()
         return self
+
+    def _check_models_are_as_saved(self, saved_config: Path, exclude: Sequence[str]) -> None:
+        """`spacy.load(config=...)` would name one model, while the saved weights are another's."""
+        if not saved_config.is_file():
+            return
+        saved, wanted = (
+            config.interpolate()["components"].get(self.name, {})
+            for config in (util.load_config(saved_config), self.nlp.config)
+        )
+        for role in self.models.keys() - set(exclude):
+            if saved and wanted.get(role) and wanted[role] != saved.get(role):
+                raise KpxError(
+                    f"The component {self.name!r} was saved with its own weights, so its setting "
+                    f'"{role}" cannot become {wanted[role]!r}. Load it without that setting, or '
+                    "put a new component in its place with nlp.replace_pipe."
+                )
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
         getters: dict[str, Callable] = {"cfg": lambda: {"format": FORMAT_VERSION}}

@@ -1,6 +1,8 @@
 """A component's model: loaded on first use, and saved inside the pipeline."""
 
 import io
+import multiprocessing
+import os
 import shutil
 import tempfile
 import weakref
@@ -24,6 +26,7 @@ class ModelSlot:
     def __init__(self, source: str, *, needs_head: bool = True, **settings: Any) -> None:
         self.source, self.needs_head, self.settings = source, needs_head, settings
         self._engine: Engine | None = None
+        self._home_process = os.getpid()
 
     @property
     def engine(self) -> "Engine":
@@ -34,6 +37,11 @@ class ModelSlot:
         return self._engine
 
     def load(self) -> None:
+        if os.getpid() != self._home_process and multiprocessing.parent_process():
+            import torch
+
+            # The workers of `nlp.pipe(n_process=...)` would compete for the cores.
+            torch.set_num_threads(1)
         self.engine.load(needs_head=self.needs_head)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -12,6 +12,12 @@ from spacy.tokens import Doc, DocBin
 from tests.pipeline.results import TEXTS, results
 
 
+@spacy.Language.component("count_threads")
+def count_threads(doc):
+    doc.user_data["threads"] = torch.get_num_threads()
+    return doc
+
+
 def main(folder):
     before = set(sys.modules)
     vocab = spacy.blank("en").vocab
@@ -24,11 +30,14 @@ def main(folder):
     torch.set_num_threads(2)
     torch.ones(1000, 1000).exp() @ torch.ones(1000, 1000)
     report["package"] = [results(nlp(text)) for text in TEXTS]
-    for method in ("fork", "spawn"):
+    nlp.add_pipe("count_threads")
+    report["threads"] = []
+    for method in ("fork", "forkserver", "spawn"):
         if method in multiprocessing.get_all_start_methods():
             multiprocessing.set_start_method(method, force=True)
-            docs = nlp.pipe([*TEXTS, "red tape " * 30], n_process=2, batch_size=1)
+            docs = list(nlp.pipe([*TEXTS, "red tape " * 30], n_process=2, batch_size=1))
             report[method] = list(map(results, docs))[: len(TEXTS)]
+            report["threads"] += [doc.user_data["threads"] for doc in docs]
     (folder / "report.json").write_text(json.dumps(report))
 
 

@@ -52,13 +52,17 @@ def test_the_package_requires_the_plugin(installed):
     assert "requires-dist: kpx_spacy" in metadata.read_text().lower().replace("kpx-", "kpx_")
 
 
-@pytest.mark.parametrize("way", ["bytes", "docbin", "package", "fork", "spawn"])
+@pytest.mark.parametrize("way", ["bytes", "docbin", "package", "fork", "forkserver", "spawn"])
 def test_another_process_has_the_same_results(nlp, report, way):
-    if way == "fork" and sys.platform == "win32":
+    if way.startswith("fork") and sys.platform == "win32":
         pytest.skip("Windows cannot fork")
     texts = TEXTS[:1] if way == "bytes" else TEXTS
     for found, text in zip(report[way], texts, strict=True):
         assert_same(found, nlp(text))
+
+
+def test_each_worker_computes_on_one_thread(report):
+    assert set(report["threads"]) == {1}
 
 
 def test_the_entry_point_imports_nothing_heavy(report):

@@ -71,6 +71,24 @@ def test_a_pipeline_can_be_pickled_and_sourced(nlp):
     assert_same(other(TEXTS[0]), expected)
 
 
+@pytest.mark.parametrize(
+    ("name", "role"), [("mlm_phraseness", "model"), ("mlm_keyness", "foreground")]
+)
+def test_a_saved_model_is_not_passed_off_as_another(pipeline, tiny_model, tmp_path, name, role):
+    pipeline(name).to_disk(tmp_path)
+    with pytest.raises(KpxError, match=f'"{role}" cannot become'):
+        spacy.load(tmp_path, config={f"components.{name}.{role}": tiny_model("bert")})
+    shorter = spacy.load(tmp_path, config={f"components.{name}.max_words": 2})
+    assert max(len(span) for span, _ in shorter(TEXTS[0])._.get(shorter.get_pipe(name).attr)) == 2
+
+
+def test_a_doc_of_a_later_format_is_refused(nlp):
+    doc = nlp(TEXTS[0])
+    doc.user_data["kpx.phraseness"] = {"format": 99}
+    with pytest.raises(KpxError, match="Upgrade"):
+        doc[:2]._.get("phraseness")
+
+
 def test_a_later_format_is_refused(pipeline, tmp_path):
     pipeline("mlm_chunker").to_disk(tmp_path)
     srsly.write_json(tmp_path / "mlm_chunker" / "cfg", {"format": 99})
