@@ -12,6 +12,7 @@ _HEAD_BYTES = 4096
 _OUR_HEAD = re.compile(
     # A list or a table of the thesis, also as a spreadsheet saves it again.
     rb"\A\W{0,4}(ranking\W{1,3})?rank\W{1,3}phrase\W{1,3}score\W|\A\W{0,4}label\tformula\r?\n"
+    rb"|\A\W{0,4}list\W{1,3}phrase\W{1,3}(forms|decision)\W"
     rb'|<meta name="generator" content="kpx[ _]'
     rb'|\A(\{"generator": "|# generator = )kpx '
     rb'|\A\{"label": "[^"]*", "id": ".*", "pattern": '

@@ -31,12 +31,12 @@ def test_copies_of_results_are_no_texts(texts, rank):
     }
     for name, data in copies.items():
         (texts / name).write_bytes(data)
-    for name in ("book.xlsx", "ruler.jsonl"):
+    for name in ("book.xlsx", "ruler.jsonl", "glossary.csv", "public.html"):
         export(results, texts / name)
     shutil.copytree(results.out / "store", texts / "backup")
     reader = CorpusReader(texts)
     assert [document.id for document in reader] == ["a.txt"]
-    assert len(reader.log.passed_over) == 8
+    assert len(reader.log.passed_over) == 10
     shutil.rmtree(texts / "backup")
     assert ids(shutil.make_archive(str(texts), "zip", texts, ".")) == ["texts.zip/a.txt"]
 
