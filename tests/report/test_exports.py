@@ -82,3 +82,9 @@ def test_only_an_identical_file_is_replaced(results, tmp_path):
         export(results, path, top=4)
     assert path.read_bytes() == before
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_text_too_long_for_a_cell_is_pointed_out(tmp_path, caplog):
+    results = rank_corpus([f"red {'x' * 40_000}"], tmp_path, lang="en", **COUNTS)
+    export(results, tmp_path / "long.xlsx")
+    assert "Row 2 of the sheet Phrases has a text that is cut short" in caplog.text

@@ -1,5 +1,6 @@
 """An xlsx workbook in which text is stored as text, so that it is never a formula or a date."""
 
+import logging
 import math
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,8 +18,11 @@ from kpx_spacy.report.glossary import MEANINGS, TITLES
 
 _SHEET_ROWS = 1_048_575
 _TEXT_WIDTH = 36
+_CUT_SHORT = -2  # what XlsxWriter returns for over 32,767 characters
 # A fixed date, so that the same results give the same bytes.
 _CREATED = datetime(2000, 1, 1)
+
+log = logging.getLogger(__name__)
 
 
 def write_workbook(chosen: Chosen, path: Path) -> None:
@@ -74,5 +78,10 @@ def _write_row(sheet: Worksheet, row: int, values: Sequence[object]) -> None:
             sheet.write_boolean(row, place, value)
         elif isinstance(value, int | float) and math.isfinite(value):
             sheet.write_number(row, place, value)
-        elif value not in (None, ""):
-            sheet.write_string(row, place, str(value))
+        elif value not in (None, "") and sheet.write_string(row, place, str(value)) == _CUT_SHORT:
+            log.warning(
+                "Row %d of the sheet %s has a text that is cut short to fit a cell of Excel. "
+                "The .tsv file has all of it.",
+                row + 1,
+                sheet.name,
+            )
