@@ -28,7 +28,7 @@ LAYERS = {
     "corpus.intake": "corpus.job",
     "corpus.lists": "corpus.job tagger",
     "corpus.run": "corpus.lists",
-    "corpus.results": "corpus.search",
+    "corpus.results": "corpus.search corpus.columns",
     "report": "corpus.results",
     "evaluation": "pipeline readers",
     "annotation": "chunker keyphrases tagger report",

@@ -10,12 +10,15 @@ import typer
 from typer.core import TyperGroup
 
 from kpx_spacy.cli.annotate import annotate
+from kpx_spacy.cli.collocates import collocates
 from kpx_spacy.cli.evaluate import evaluate
 from kpx_spacy.cli.export import export
 from kpx_spacy.cli.finetune import finetune
 from kpx_spacy.cli.init import demo_corpus, init
-from kpx_spacy.cli.kwic import KWIC_CONTEXT, kwic
+from kpx_spacy.cli.kwic import kwic
 from kpx_spacy.cli.rank import rank
+from kpx_spacy.cli.search_options import SEARCH_CONTEXT
+from kpx_spacy.cli.table import table
 from kpx_spacy.cli.thesis import thesis
 from kpx_spacy.cli.training_data import convert, silver
 from kpx_spacy.errors import KpxError
@@ -46,10 +49,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_FOR_RESULTS = (rank, kwic, export, annotate, evaluate, thesis)
+_FOR_RESULTS = (rank, kwic, collocates, table, export, annotate, evaluate, thesis)
 _FOR_PROJECTS = (finetune, convert, silver, init, demo_corpus)
 for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
-    app.command(context_settings=KWIC_CONTEXT if command is kwic else None)(command)
+    app.command(context_settings=SEARCH_CONTEXT if command in (kwic, collocates) else None)(command)
 
 
 def main() -> None:

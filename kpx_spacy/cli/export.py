@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kpx_spacy.cli.kwic import ResultsFolder
+from kpx_spacy.cli.search_options import ResultsFolder
 
 
 def export(

@@ -1,4 +1,4 @@
-"""Concordance lines on standard output: aligned in a terminal, tab-separated anywhere else."""
+"""Tables on standard output. They are tab-separated, but a terminal gets its lines aligned."""
 
 import sys
 from collections.abc import Iterable
@@ -12,6 +12,21 @@ from kpx_spacy.report.controls import without_controls
 from kpx_spacy.store.tsv import tsv_lines
 
 _DOCUMENT_CELLS = 20
+
+
+def print_tsv(tables: Iterable[pd.DataFrame]) -> None:
+    """The parts of one table, under one header."""
+    for number, table in enumerate(tables):
+        if not number:
+            sys.stdout.buffer.write(tsv_lines(pd.DataFrame([table.columns])))
+        texts = table.select_dtypes(["object", "str"])
+        safe = {name: _plain(column) for name, column in texts.items()}
+        sys.stdout.buffer.write(tsv_lines(table.assign(**safe)))
+        sys.stdout.buffer.flush()
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    return column.map({text: without_controls(text) for text in column.unique()})
 
 
 def print_lines(tables: Iterable[pd.DataFrame]) -> int:

@@ -1,61 +1,119 @@
-"""Concordance lines: a listed row's occurrences, or the matches of any other phrase."""
+"""Concordance lines: matches sampled, sorted, and set in their context."""
 
-from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.arrays import running_total
+from kpx_spacy.corpus.search.index import Index, text_offsets
+from kpx_spacy.corpus.search.matches import Matches
 from kpx_spacy.corpus.tokens.shard import Shard
-from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.errors import check_range
+from kpx_spacy.errors import check_choice, check_range
 
-_COLUMNS = {"document": object, "left": object, "match": object, "right": object, "repeat": bool}
+SORTS = ("left", "right", "match")
+COLUMNS = {"document": object, "left": object, "match": object, "right": object, "repeat": bool}
+_SORTED_WORDS = 4
+_MOST_WIDTH = 1_000_000
+_CHARACTERS_AT_ONCE = 10_000_000
+_LINE_CHARACTERS = 80  # without its context
 
 
-Finder = Callable[[Shard], tuple[np.ndarray, np.ndarray]]
-"""From a shard to the starts and ends of some matches in it."""
+def arranged(
+    index: Index, matches: Matches, sort: str | None, sample: int | None, seed: int
+) -> Matches:
+    """A random `sample` of the matches or all of them, in the corpus's order or sorted."""
+    if sample is not None:
+        check_range("sample", sample, 1)
+        check_range("seed", seed, 0)
+        size, random = min(sample, matches.size), np.random.default_rng(seed)
+        matches = matches.take(np.sort(random.choice(matches.size, size, replace=False)))
+    if sort is None:
+        return matches
+    check_choice("sort", sort, SORTS)
+    alphabetical = index.vocabulary.alphabetical
+    # Two words to a key make for fewer keys to sort by.
+    keys = np.zeros((_SORTED_WORDS // 2, matches.size), dtype=np.int64)
+    for number, places, own in matches.by_shard():
+        shard = index.shard(number)
+        words = [
+            np.where(exists, alphabetical[index.readings(shard)[tokens]], 0)
+            for tokens, exists in _deciding_words(shard, own, sort)
+        ]
+        keys[:, places] = np.array(words[::2], dtype=np.int64) << 32 | words[1::2]
+    return matches.take(np.lexsort(keys[::-1]))
 
 
-def concordance(corpus: StoredCorpus, find: Finder, width: int) -> Iterator[pd.DataFrame]:
-    """The lines of some matches, a shard at a time. There is at least one table."""
-    check_range("width", width, 0)
-    yield pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
-    for shard in corpus:
-        start, end = find(shard)
-        if len(start):
-            yield _lines(shard, corpus.catalogue(shard.number)["id"], start, end, width)
+def _deciding_words(shard: Shard, found: Matches, sort: str) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For the first word that decides, the second and so on: its tokens, and where there is one."""
+    words = np.append(np.flatnonzero(~shard.is_punct), len(shard) - 1)
+    first = np.searchsorted(words[:-1], found.end if sort == "right" else found.start)
+    document, deciding = shard.document[found.start], []
+    for step in range(_SORTED_WORDS):
+        place = first - 1 - step if sort == "left" else first + step
+        tokens = words.take(place, mode="clip")
+        is_near = tokens < found.end if sort == "match" else shard.document[tokens] == document
+        deciding.append((tokens, is_near & (place >= 0) & (place < len(words) - 1)))
+    return deciding
+
+
+def lines_at_once(width: int) -> int:
+    """How many lines may be turned into text in one go."""
+    check_range("width", width, 0, _MOST_WIDTH)
+    return _CHARACTERS_AT_ONCE // (2 * width + _LINE_CHARACTERS)
+
+
+def lines_table(index: Index, matches: Matches, width: int) -> pd.DataFrame:
+    columns = {name: np.empty(matches.size, dtype=kind) for name, kind in COLUMNS.items()}
+    for number, places, (_, start, end, _) in matches.by_shard():
+        shard = index.shard(number)
+        left, right = context_bounds(shard, start, end, width)
+        ids = index.corpus.catalogue(number)["id"]
+        columns["document"][places] = ids[shard.document[start]].to_numpy()
+        columns["left"][places] = shard.texts(left, start)
+        columns["match"][places] = shard.texts(start, end)
+        columns["right"][places] = shard.texts(end, right)
+        columns["repeat"][places] = shard.is_repeat[start]
+    return pd.DataFrame(columns).astype(COLUMNS)
+
+
+def line_records(index: Index, matches: Matches, width: int) -> list[dict[str, Any]]:
+    """The same lines as plain data, with what it takes to show them as they are written."""
+    lines = lines_table(index, matches, width).to_dict("records")
+    for number, places, own in matches.by_shard():
+        shard = index.shard(number)
+        metas = index.corpus.look_up(shard.document[own.start])["meta"]
+        for place, start, end, parts, meta in zip(
+            places, own.start, own.end, match_parts(shard, own), metas, strict=True
+        ):
+            line = lines[place]
+            line |= {"meta": meta, "parts": parts}
+            line["space_before"] = bool(line["left"] and shard.space_after[start - 1])
+            line["space_after"] = bool(line["right"] and shard.space_after[end - 1])
+    return lines
+
+
+def match_parts(shard: Shard, matches: Matches) -> list[list[str]]:
+    """Each match's text, cut into members, a gap, members and so on. Gaps have the spaces."""
+    offsets, texts, parts = text_offsets(shard), shard.texts(matches.start, matches.end), []
+    for text, start, end, mask in zip(texts, *(c.tolist() for c in matches[1:]), strict=True):
+        cuts = [
+            offsets[start + n] - offsets[start] - (not is_member) * shard.space_after[start + n - 1]
+            for n in range(1, end - start if mask else 0)
+            if (is_member := mask >> n & 1) != mask >> n - 1 & 1
+        ]
+        parts.append([text[a:b] for a, b in pairwise([0, *cuts, len(text)])])
+    return parts
 
 
 def context_bounds(
     shard: Shard, start: np.ndarray, end: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each span widened by the whole tokens of its document that lie within `width` characters."""
-    offsets, document = _text_offsets(shard), shard.document[start]
+    offsets, document = text_offsets(shard), shard.document[start]
     left = np.searchsorted(offsets, offsets[start] - width)
     right = np.searchsorted(offsets, offsets[end] + width, side="right") - 1
     return (
         np.maximum(left, np.searchsorted(shard.document, document)),
         np.minimum(right, np.searchsorted(shard.document, document, side="right")),
-    )
-
-
-def _text_offsets(shard: Shard) -> np.ndarray:
-    """The characters before each token, and then those of the whole shard."""
-    sizes = np.fromiter(map(len, shard.forms), dtype=np.int64, count=len(shard.forms))
-    return running_total(sizes[shard.form] + shard.space_after)
-
-
-def _lines(
-    shard: Shard, ids: pd.Series, start: np.ndarray, end: np.ndarray, width: int
-) -> pd.DataFrame:
-    left, right = context_bounds(shard, start, end, width)
-    return pd.DataFrame(
-        {
-            "document": ids[shard.document[start]].to_numpy(),
-            "left": shard.texts(left, start),
-            "match": shard.texts(start, end),
-            "right": shard.texts(end, right),
-            "repeat": shard.is_repeat[start],
-        }
     )

@@ -1,128 +1,134 @@
-"""Finding any phrase in a shard: by form or lemma, with slots, and with words in between.
+"""The query language: from what a user types to sequences of terms.
 
 A query is never tokenised. It is matched letter by letter against the corpus's own tokens, so it
 is found however the corpus was tokenised.
 """
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain, permutations, product
+from math import factorial, prod
+from typing import NamedTuple
 
-import numpy as np
-
-from kpx_spacy.corpus.tokens.hashing import hash_strings
-from kpx_spacy.corpus.tokens.shard import HYPHENS, INNER_HYPHEN, Shard
+from kpx_spacy.errors import KpxError, check_choice, check_range
 from kpx_spacy.text.spelling import normalised
 
+TAGS = (
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+)
 SLOT = "_"
-# Chinese has no spaces around a slot, but the underscore of snake_case is no slot.
-_LONE_UNDERSCORE = re.compile(r"(?<![A-Za-z0-9_])_(?![A-Za-z0-9_])")
-_LONGEST_TOKEN = 100
+# A code point that is no character, so that a pattern can hold a literal `*` too.
+ANY_LETTERS = "\uffff"
+# Beside these, a wildcard stands for a word's other part: well-*, *'s.
+JOINERS = ("-", "'")
+_MOST_CHARACTERS = 1_000
+_MOST_WILDCARDS = 20
+_MOST_SEQUENCES = 24
 
-Matches = np.ndarray
-"""Three rows: where each match began, where it has got to, and where its last fixed word ends."""
+_ITEM = re.compile(r"\((?:[^()|\\]|\\.)+(?:\|(?:[^()|\\]|\\.)+)+\)(?!\S)|\S+")
+_BAR = re.compile(r"(?<=[^\\|])\|(?=[^|])")
+_TAGGED = re.compile(rf"(.*)(?<!\\)_({'|'.join(TAGS)})")
+_UNKNOWN_TAG = re.compile(r"(?:\*|\{.+\})?_([A-Z]+)")
+_LEMMA = re.compile(r"\{(.+)\}")
+_ESCAPE_OR_STARS = re.compile(r"\\([*|_{}()\\])|\*+")
+# Chinese has no spaces around a slot, but the underscore of snake_case is no slot.
+_LONE_UNDERSCORE = re.compile(r"(?<![A-Za-z0-9_\\])_(?![A-Za-z0-9_])")
+
+
+class Word(NamedTuple):
+    """Tokens that touch each other and together fit `pattern`. The last one has the `tag`.
+
+    If it `is_type`, the pattern is one token's word type or lemma, exactly as the store has it.
+    """
+
+    pattern: str
+    by_lemma: bool = False
+    tag: str | None = None
+    is_type: bool = False
+
+
+class Slot(NamedTuple):
+    """Any one word. At either end of a query, one that is not `shown` is no part of the match."""
+
+    shown: bool
+
+
+type Term = Slot | frozenset[Word]
+"""A slot, or any one of some words."""
 
 
 @dataclass(frozen=True)
 class Query:
-    """`_` in `phrase` is any one word. Up to `gap` other words may stand at each of its spaces."""
+    """Any one of some sequences, with up to `gap` other words between each term and the next."""
 
-    phrase: str
-    by_lemma: bool = False
+    sequences: tuple[tuple[Term, ...], ...]
     gap: int = 0
 
-    @cached_property
-    def items(self) -> list[str]:
-        text = normalised(self.phrase)
-        items = _LONE_UNDERSCORE.sub(f" {SLOT} ", text).split()
-        return text.split() if set(items) == {SLOT} else items
-
-    def find(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-        """The starts and ends of the matches, each from its first fixed word to its last."""
-        scan = _Scan(shard, self.by_lemma)
-        first = next((n for n, item in enumerate(self.items) if item != SLOT), 0)
-        matches = scan.text(np.tile(scan.after_words(first), (3, 1)), self.items[first])
-        for item in self.items[first + 1 :]:
-            matches = scan.within_gap(matches, self.gap)
-            matches = scan.word(matches) if item == SLOT else scan.text(matches, item)
-        start, _, end = np.unique(matches, axis=1)
-        # Of the matches that share a start or an end, the shortest is the one meant.
-        order = np.lexsort([end, start])
-        order = order[np.diff(start[order], prepend=-1) != 0]
-        order = order[np.lexsort([-start[order], end[order]])]
-        order = order[np.diff(end[order], prepend=-1) != 0]
-        order = order[np.argsort(start[order])]
-        return start[order], end[order]
+    @property
+    def words(self) -> set[Word]:
+        terms = chain.from_iterable(self.sequences)
+        return {word for term in terms if not isinstance(term, Slot) for word in term}
 
 
-class _Scan:
-    """Steps that move matches forward through one shard, never past their sentence's end."""
+def parse(text: str, *, by: str | None = None, gap: int = 0, any_order: bool = False) -> Query:
+    """See docs/search.md for the syntax."""
+    check_range("gap", gap, 0)
+    if by is not None:
+        check_choice("way of matching", by, ("form", "lemma"))
+    if len(text) > _MOST_CHARACTERS:
+        raise KpxError(f"A query may have up to {_MOST_CHARACTERS:,} characters.")
+    text = normalised(text).replace(ANY_LETTERS, "\ufffd")
+    if set(text.split()) == {SLOT}:
+        text = text.replace("_", r"\_")
+    items = _ITEM.findall(_LONE_UNDERSCORE.sub(" _ ", text))
+    choices = [_choices(item, by == "lemma") for item in items]
+    n_orders = factorial(len(choices)) if any_order else 1
+    if n_orders * prod(map(len, choices)) > _MOST_SEQUENCES:
+        raise KpxError(
+            f"The query stands for more than {_MOST_SEQUENCES} sequences of words. Use fewer "
+            "groups of alternatives, and at most four words in any order."
+        )
+    orders = permutations(choices) if any_order else [choices]
+    sequences = (tuple(chain(*parts)) for order in orders for parts in product(*order))
+    query = Query(tuple(dict.fromkeys(sequences)), gap)
+    if any(all(isinstance(term, Slot) for term in terms) for terms in query.sequences):
+        raise KpxError(
+            f"{text!r} would match everywhere. Add a word, some letters or a tag. "
+            r"For an asterisk itself, write \*."
+        )
+    if sum(word.pattern.count(ANY_LETTERS) for word in query.words) > _MOST_WILDCARDS:
+        raise KpxError(f"A query may have up to {_MOST_WILDCARDS} wildcards and tags.")
+    return query
 
-    def __init__(self, shard: Shard, by_lemma: bool) -> None:
-        self._shard, self._by_lemma = shard, by_lemma
-        self._keys = shard.keys(by_lemma)
-        self._spellings = hash_strings(list(map(normalised, shard.forms)))[shard.form]
 
-    def after_words(self, n_words: int) -> np.ndarray:
-        """The positions that have `n_words` just before them in their sentence."""
-        matches = np.tile(np.arange(len(self._shard)), (3, 1))
-        for _ in range(n_words):
-            matches = self._open(self.word(matches))
-        return matches[1]
+def escaped(phrase: str) -> str:
+    """The query for a row as it is written. Only its slots stay."""
+    return re.sub(r"[*|{}()\\]", r"\\\g<0>", phrase)
 
-    def word(self, matches: Matches) -> Matches:
-        """Past any one word, with all its hyphenated parts."""
-        matches = self._open(matches)
-        matches = matches[
-            :, ~self._shard.is_punct[matches[1]] & ~self._shard.continues_word[matches[1]]
-        ]
-        return np.stack([matches[0], self._word_ends[matches[1]], matches[2]])
 
-    def within_gap(self, matches: Matches, gap: int) -> Matches:
-        """Past up to `gap` words, and any punctuation around them."""
-        if not gap:
-            return matches
-        reached = [self._over_punctuation(matches)]
-        while len(reached) <= gap and reached[-1].size:
-            reached.append(self._over_punctuation(self.word(reached[-1])))
-        return np.unique(np.concatenate(reached, axis=1), axis=1)
+def _choices(item: str, by_lemma: bool) -> list[list[Term]]:
+    """The sequences that an item stands for: one, unless it is a group such as (give up|quit)."""
+    if not (item.startswith("(") and item.endswith(")") and _BAR.search(item)):
+        return [[_term(item, by_lemma)]]
+    phrases = [phrase.split() for phrase in _BAR.split(item[1:-1]) if phrase.strip()]
+    single = "|".join(phrase[0] for phrase in phrases if len(phrase) == 1)
+    longer = [phrase for phrase in phrases if len(phrase) > 1]
+    return [[_term(text, by_lemma) for text in each] for each in (*longer, [single]) if each[0]]
 
-    def text(self, matches: Matches, text: str) -> Matches:
-        """Past tokens that touch each other and together spell `text`."""
-        at_offset = defaultdict(list, {0: [matches]})
-        for offset in range(len(text)):
-            if offset not in at_offset:
-                continue
-            here = self._open(np.concatenate(at_offset.pop(offset), axis=1))
-            if offset:
-                here = here[:, self._shard.touches_previous[here[1]]]
-            keys, spellings = self._keys[here[1]], self._spellings[here[1]]
-            for end in range(offset + 1, min(len(text), offset + _LONGEST_TOKEN) + 1):
-                key, spelling = self._hashes(text[offset:end], 0 < offset < end < len(text))
-                start, position, _ = here[:, (keys == key) | (spellings == spelling)]
-                if len(start):
-                    at_offset[end].append(np.stack([start, position + 1, position + 1]))
-        return np.concatenate([matches[:, :0], *at_offset[len(text)]], axis=1)
 
-    def _hashes(self, piece: str, is_inside: bool) -> np.ndarray:
-        """Of its type, and of its spelling: a German sentence's first word has another type."""
-        lexicon = self._shard.lexicon
-        word = INNER_HYPHEN if is_inside and piece in HYPHENS else lexicon.word(piece)
-        return hash_strings([lexicon.lemma(word) if self._by_lemma else word, piece])
+def _term(text: str, by_lemma: bool) -> Term:
+    if text == SLOT or not text.strip("*"):
+        return Slot(shown=text != SLOT)
+    return frozenset(_word(alternative, by_lemma) for alternative in _BAR.split(text))
 
-    def _over_punctuation(self, matches: Matches) -> Matches:
-        reached = [self._open(matches)]
-        while (blocked := reached[-1][:, self._shard.is_break[reached[-1][1]]]).size:
-            blocked[1] += 1
-            reached.append(self._open(blocked))
-        return np.concatenate(reached, axis=1)
 
-    def _open(self, matches: Matches) -> Matches:
-        shard = self._shard
-        return matches[:, matches[1] < shard.sentence_bounds[shard.sentence[matches[0]] + 1]]
-
-    @cached_property
-    def _word_ends(self) -> np.ndarray:
-        starts = np.append(np.flatnonzero(~self._shard.continues_word), len(self._shard))
-        return starts[np.cumsum(~self._shard.continues_word)]
+def _word(text: str, by_lemma: bool) -> Word:
+    if unknown := _UNKNOWN_TAG.fullmatch(text):
+        check_choice("tag", unknown[1], TAGS)
+    tag = None
+    if tagged := _TAGGED.fullmatch(text):
+        text, tag = tagged[1] or "*", tagged[2]
+    if lemma := _LEMMA.fullmatch(text):
+        text, by_lemma = lemma[1], True
+    return Word(_ESCAPE_OR_STARS.sub(lambda mark: mark[1] or ANY_LETTERS, text), by_lemma, tag)

@@ -1,18 +1,17 @@
+import json
 import re
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import spacy
-from hypothesis import given
-from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from kpx_spacy import Document, KpxError
-from kpx_spacy.corpus.search.query import Query
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
-from kpx_spacy.corpus.tokens.shard import Shard
-from tests.corpus.texts import varied
+from kpx_spacy import Document, KpxError, Results
+from kpx_spacy.compute.budget import Budget, within
+from tests.corpus.texts import SPEECHES, varied
 
 COUNTS = {"phraseness": "count-pmi", "min_count": 1}
 CORPORA = {
@@ -87,6 +86,11 @@ def test_a_row_of_patterns_and_of_key_phrases(rank):
     assert len(results.kwic("between _ men", by="form")) == 1
 
 
+@pytest.fixture(scope="module")
+def two_words(counts_only):
+    return counts_only(["red tape"])
+
+
 @pytest.mark.parametrize(
     ("phrase", "options", "message"),
     [
@@ -96,35 +100,120 @@ def test_a_row_of_patterns_and_of_key_phrases(rank):
         ("red tape", {"gap": -1}, "at least 0"),
         ("red tape", {"list_name": "patterns"}, "made no patterns"),
         ("red tape", {"rank": 2}, "no such row"),
+        ("red tape", {"rank": 1, "any_order": True}, "one kind"),
+        ("{red} tape", {}, "needs lemmas"),
+        ("red _NOUN", {}, "needs tags"),
+        ("red _NN", {}, "Unknown tag 'NN'"),
+        ("* _ *", {}, "everywhere"),
+        ("a b c d e", {"any_order": True}, "at most four"),
+        ("a*" * 30, {}, "20 wildcards"),
+        ("red " * 300, {}, "1,000 characters"),
+        ("red tape", {"sort": "up"}, "left, right, match"),
+        ("red tape", {"sample": 0}, "at least 1"),
+        ("red tape", {"width": -1}, "width"),
+        ("red tape", {"where": "party=Green"}, "No document has a field 'party'"),
+        ("red tape", {"background": True}, "has no lines"),
     ],
 )
-def test_a_bad_query_names_its_cause(rank, phrase, options, message):
+def test_a_bad_query_names_its_cause(two_words, phrase, options, message):
     with pytest.raises(KpxError, match=message):
-        rank(["red tape"], **COUNTS).kwic(phrase, **options)
+        two_words.kwic(phrase, **options)
 
 
-@given(
-    st.lists(st.text("abc", min_size=1, max_size=9), min_size=1, max_size=4),
-    st.from_regex(r"_?[ab]([ab_]{0,2})", fullmatch=True),
-    st.integers(0, 2),
-)
-def test_the_scan_finds_what_a_regular_expression_does(sentences, items, gap):
-    words = "".join(sentences)
-    starts = [place == 0 for sentence in sentences for place in range(len(sentence))]
-    constants = {"space_after": True, "is_punct": False, "document": 0}
-    columns = {name: [value] * len(words) for name, value in constants.items()}
-    tokens = pa.table({"text": list(words), "starts_sentence": starts, **columns})
-    shard = Shard(0, tokens, 0, Lexicon([], "en", "lower"))
-    shard.lexicon.usually_capitalised = set()
-    found = Query(" ".join(items), gap=gap).find(shard)
+@pytest.mark.parametrize(("sort", "step"), [("left", -1), ("right", 1), ("match", 1)])
+def test_lines_are_sorted_by_the_words_beside_the_match(speeches, sort, step):
+    def key(text):
+        return re.findall(r"\w+", text.lower())[::step][:4]
 
-    core = re.compile(f".{{0,{gap}}}".join(items.strip("_").replace("_", ".")))
-    before, after = items.startswith("_"), len(items) - len(items.rstrip("_"))
-    latest_start, offset = {}, 0
-    for sentence in sentences:
-        for start in range(before, len(sentence)):
-            ends = range(start + 1, len(sentence) + 1 - after)
-            if end := next((end for end in ends if core.fullmatch(sentence, start, end)), None):
-                latest_start[offset + end] = offset + start
-        offset += len(sentence)
-    assert dict(zip(found[1], found[0], strict=True)) == latest_start
+    lines = speeches.kwic("s*", width=200)
+    expected = lines.sort_values(sort, key=lambda texts: texts.map(key), kind="stable")
+    assert speeches.kwic("s*", width=200, sort=sort).equals(expected.reset_index(drop=True))
+    assert not expected.index.is_monotonic_increasing
+
+
+def test_case_and_accents_do_not_scatter_sorted_lines(counts_only):
+    words = ["Äpfel", "Apfelsaft", "arm", "Baum", "weiß", "Weisung", "Zoo"]
+    results = counts_only([f"Da {word}" for word in reversed(words)], lang="de")
+    assert results.kwic("da", sort="right")["right"].tolist() == words
+
+
+def test_a_sample_depends_on_its_seed_alone(speeches):
+    def drawn(**options):
+        return list(speeches.kwic("s*", width=200, **options).itertuples(index=False))
+
+    everything, sample = drawn(), drawn(sample=20, seed=1)
+    rest = iter(everything)
+    assert len(sample) == 20 and all(line in rest for line in sample)
+    assert sample == drawn(sample=20, seed=1) != drawn(sample=20, seed=2)
+    assert sorted(drawn(sample=20, seed=1, sort="left")) == sorted(sample)
+    assert drawn(sample=10**12) == everything
+
+
+@pytest.mark.parametrize("phrase", ["s*", "some more"])
+@pytest.mark.parametrize("where", [["party=green"], ["party=Red", "year>=2000"]])
+def test_metadata_chooses_the_documents(speeches, phrase, where):
+    chosen = [
+        text.id
+        for text in SPEECHES
+        if text.meta["party"].lower() == where[0][6:].lower()
+        and (len(where) == 1 or text.meta["date"] >= "2000")
+    ]
+    lines = speeches.kwic(phrase)
+    expected = lines[lines["document"].isin(chosen)].reset_index(drop=True)
+    assert 0 < len(expected) < len(lines)
+    assert speeches.kwic(phrase, where=where).equals(expected)
+
+
+def test_pages_are_plain_data_and_add_up_to_all_lines(speeches):
+    lines = speeches.kwic("boat|sail", sort="left")
+    pages = [speeches.lines("boat|sail", sort="left", offset=n * 70, limit=70) for n in range(9)]
+    records = [line for page in json.loads(json.dumps(pages)) for line in page["lines"]]
+    assert [{name: line[name] for name in lines} for line in records] == lines.to_dict("records")
+    assert (pages[0]["total"], pages[0]["documents"]) == (len(lines), lines["document"].nunique())
+    texts = {text.id: text for text in SPEECHES}
+    for line in records:
+        before, after = " " * line["space_before"], " " * line["space_after"]
+        text = texts[line["document"]]
+        assert line["left"] + before + line["match"] + after + line["right"] in text.content
+        assert line["meta"] == text.meta
+
+
+def test_lines_mark_the_members_of_a_match_and_not_its_gap(counts_only):
+    results = counts_only(["So take it, please, very seriously.", "We take seriously."])
+    first, second = results.lines("take seriously", gap=3)["lines"]
+    assert first["parts"] == ["take", " it, please, very ", "seriously"]
+    assert second["parts"] == ["take seriously"]
+
+    path = results.occurrences_file("phrases")
+    gapped = {"rank": [1], "start": [0], "end": [8], "members": pa.array([0b10010011], pa.uint64())}
+    pq.write_table(pa.table(gapped), path)
+    (line,) = results.lines(results.phrases["phrase"][0])["lines"]
+    assert line["parts"] == ["So take", " it, ", "please", ", very ", "seriously"]
+
+
+def test_a_row_has_as_many_lines_in_the_background_as_f2(rank):
+    corpus = [
+        Document("a", "Auf jeden Fall geht der Weg weiter. Sein Weg ist schön."),
+        Document("b", "Weg ist er auf jeden Fall. Der Weg ist weg, und der Weg ist alt. Weg da!"),
+    ]
+    options = {"lists": ["keyphrases"], "keyness": "llr", "min_count": 1}
+    results = rank(corpus, lang="de", where=["id=a"], **options)
+    assert results.keyphrases["f2"].max() > 1
+    for row in results.keyphrases.itertuples():
+        assert len(results.kwic(row.phrase, rank=row.rank, background=True)) == row.f2, row.phrase
+    assert results.kwic("ist w*", background=True)["document"].tolist() == ["b"]
+    assert results.kwic("ist w*").empty
+
+
+def test_threads_share_an_index_that_has_room_for_one_shard(speeches):
+    def ask(results, phrase):
+        return results.lines(phrase, sort="right"), results.collocates(phrase).to_dict()
+
+    with within(Budget(memory=100 * len(speeches.corpus.shard(0)) + 100)):
+        cramped = Results(speeches.out)
+        cramped.fields()
+    phrases = ["s* *", "boat", "some more", "*ime|rain"]
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(ask, [cramped] * 4, phrases))
+    assert answers == [ask(speeches, phrase) for phrase in phrases]
+    assert len(cramped._finder.corpus.index._kept) < len(speeches.corpus.files)

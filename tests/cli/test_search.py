@@ -1,7 +1,9 @@
 import csv
+import io
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -53,10 +55,44 @@ def test_a_terminal_gets_aligned_lines(folder, capsys, monkeypatch):
     assert first.index("red tape") == second.index("red tape")
 
 
-def test_it_loads_no_model(folder):
+def printed(*arguments):
+    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    return pd.read_csv(io.StringIO(result.stdout), sep="\t"), result.stderr
+
+
+def test_kwic_passes_its_options_on(folder):
+    options = ["--any-order", "--gap", "1", "--sort", "left", "--sample", "5", "--where", "id!=x"]
+    result = CliRunner().invoke(app, ["kwic", folder, "here r*", *options])
+    assert [line.split("\t")[1:3] for line in result.stdout.splitlines()] == [
+        ["And [2J", "red tape here"],
+        ["So", "red tape here"],
+    ]
+
+
+def test_collocates_are_a_table_with_safe_cells(folder):
+    table, summary = printed("collocates", folder, "flag", "--window", "1", "--min-count", "2")
+    assert dict(table[["collocate", "frequency"]].to_numpy()) == {"'-x": 2, "here": 2}
+    assert summary == "'flag' occurs 2 times. Minimum count 2.\n"
+    table, summary = printed("collocates", folder, "snow")
+    assert table.empty and "G2" in table and "does not occur" in summary
+
+
+def test_a_table_by_group_has_one_header_and_safe_cells(folder):
+    table, _ = printed("table", folder, "--field", "id", "--phrase", "-x flag", "--phrase", "r*")
+    assert table.groupby("phrase")["frequency"].sum().to_dict() == {"'-x flag": 2, "r*": 2}
+    assert table["group"][0] == "d 0"
+
+
+def test_no_search_imports_torch(folder):
+    commands = [
+        ["kwic", folder, "red *", "--sort", "right", "--where", "id!=x"],
+        ["collocates", folder, "red"],
+        ["table", folder, "--field", "id", "--top", "1"],
+    ]
     script = (
-        "import sys; from kpx_spacy.cli import app; app(sys.argv[1:], standalone_mode=False); "
-        "assert 'transformers' not in sys.modules"
+        "import sys; from kpx_spacy.cli import app\n"
+        f"for command in {commands}: app(command, standalone_mode=False)\n"
+        "assert not {'torch', 'spacy', 'transformers'} & set(sys.modules)"
     )
-    printed = subprocess.check_output([sys.executable, "-c", script, "kwic", folder, "red _"])
-    assert printed.count(b"\n") == 2
+    output = subprocess.check_output([sys.executable, "-c", script])
+    assert b"\tred tape\t" in output and b"log_dice" in output and b"per_million" in output
