@@ -18,6 +18,11 @@ _SUFFIXES = {
     "markdown": ".md .markdown",
     "html": ".html .htm .xhtml",
     "docx": ".docx",
+    "odt": ".odt",
+    "rtf": ".rtf",
+    "pdf": ".pdf",
+    "epub": ".epub",
+    "subtitles": ".srt .vtt",
     "tei": ".xml .tei",
     "conllu": ".conllu .conllup .cupt .conll",
     "vertical": ".vert .vrt .vertical",
@@ -43,7 +48,16 @@ def read_source(source: Source) -> Iterator[Document]:
 
 
 def is_markup(source: Source) -> bool:
-    return _MODULES.get(source.suffix) in ("markdown", "html", "docx", "tei")
+    return _MODULES.get(source.suffix) in (
+        "markdown",
+        "html",
+        "docx",
+        "odt",
+        "rtf",
+        "pdf",
+        "epub",
+        "tei",
+    )
 
 
 def _module_for(source: Source) -> str:

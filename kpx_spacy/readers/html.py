@@ -29,6 +29,12 @@ _SWISSDOX_ROLES = {
     **roles("au ur", left_out("author lines", BLOCK)),
     "br": NEW_LINE,
 }
+_BOOK_ROLES = {
+    **roles("footnote footnotes endnote endnotes rearnote rearnotes", left_out("notes", BLOCK)),
+    **roles("toc index landmarks page-list", left_out("tables of contents and indexes", BLOCK)),
+    "noteref": left_out("footnote marks"),
+    "pagebreak": left_out("page numbers"),
+}
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search"}
 _IN_CONTENT_AREA = "ancestor::main | ancestor::article"
 _INVISIBLE = re.compile(r"display\s*:\s*none")
@@ -60,6 +66,10 @@ def _role(has_content_area: bool, element: etree._Element) -> Role:
     tag = element.tag
     if element.get("role") in _FURNITURE_ROLES:
         return _FURNITURE
+    meanings = f"{element.get('epub:type', '')} {element.get('role', '')}".split()
+    for meaning in meanings:
+        if role := _BOOK_ROLES.get(meaning.removeprefix("doc-")):
+            return role
     if tag == "header" and has_content_area and not element.xpath(_IN_CONTENT_AREA):
         return _FURNITURE
     is_hidden = "hidden" in element.attrib or _INVISIBLE.search(element.get("style", ""))

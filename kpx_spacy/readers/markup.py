@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 from lxml import etree
 
@@ -23,6 +24,8 @@ SAFE_XML = _TEXT_ONLY | {"resolve_entities": "internal", "load_dtd": False}
 # A line that ends in a hyphen keeps its end, since a word may go on in the next.
 _SPACES = re.compile(r"(?P<line_end>(?<=\w[-‐])[ \t\r]*\n[ \t\r\n\f]*)|[ \t\r\n\f]{2,}|[\t\r\n\f]")
 _JOINTS = re.compile(rf"[-¬\xad]?[ \n]?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE}]*|(?<=\w)[¬\xad] ")
+# Read as HTML, these would hold the rest of the page.
+_EMPTY_IN_XHTML = re.compile(r"<(?:title|script|style|textarea|iframe)\b[^<>]*/>")
 _BREAKS = re.compile(rf"[ \n]?{LINE_BREAK}\s*")
 
 
@@ -99,8 +102,13 @@ class TextCollector:
         return _BREAKS.sub(lambda found: "\n" * min(2, found[0].count(LINE_BREAK)), text).strip()
 
 
+def xml_part(archive: ZipFile, name: str) -> etree._Element:
+    return etree.fromstring(archive.read(name), etree.XMLParser(**SAFE_XML))
+
+
 def parse_html(markup: str) -> etree._Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, **_TEXT_ONLY)
+    markup = _EMPTY_IN_XHTML.sub("", markup)
     root = etree.fromstring(markup.encode() or b" ", parser)
     for error in parser.error_log.filter_from_fatals():  # the parser has dropped the rest
         raise BrokenFile(f"not readable as HTML ({error.message.strip()})", error.line)

@@ -6,10 +6,12 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Iterator
 from compression import zstd
+from contextlib import contextmanager
 from typing import IO, Any
 
-from kpx_spacy.readers.source import BrokenFile
+from kpx_spacy.readers.source import BrokenFile, Source, parsing
 
 # Prose packs to a third of its size, and tagged text or XML to a thirtieth.
 MAX_EXPANSION, ALWAYS_UNPACKED = 200, 10_000_000
@@ -19,8 +21,12 @@ _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
 
 
+def unpacking_limit(packed: int) -> int:
+    return max(ALWAYS_UNPACKED, MAX_EXPANSION * packed)
+
+
 def check_expansion(packed: int, unpacked: int) -> None:
-    if unpacked > max(ALWAYS_UNPACKED, MAX_EXPANSION * packed):
+    if unpacked > unpacking_limit(packed):
         raise BrokenFile(
             f"it unpacks to more than {MAX_EXPANSION} times its size; "
             "if that is right, save it without compression"
@@ -53,6 +59,17 @@ def check_office_file(stream: IO[bytes]) -> None:
             if name := archive.testzip():
                 raise BrokenFile(f"its part {name} is damaged")
     stream.seek(0)
+
+
+@contextmanager
+def office_archive(
+    source: Source, kind: str, *faults: type[Exception]
+) -> Iterator[zipfile.ZipFile]:
+    """The parts of a file of this `kind`. One that is missing makes the file broken."""
+    with source.open_seekable() as stream, parsing(kind, zipfile.BadZipFile, KeyError, *faults):
+        check_office_file(stream)
+        with zipfile.ZipFile(stream) as archive:
+            yield archive
 
 
 def check_deflated(data: bytes) -> None:

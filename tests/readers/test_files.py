@@ -22,7 +22,7 @@ def folder(save):
     save("corpus/.git/notes.txt", "No.")
     save("corpus/~$lock.docx", b"\0")
     save("corpus/README.md", "About these texts.")
-    save("corpus/scan.pdf", b"%PDF")
+    save("corpus/scan.png", b"PNG")
     save("corpus/index.csv", "file,title\na.txt,The first of all the texts\n")
     save("corpus/out/store/manifest.json", '{"kpx_format": 1}')
     save("corpus/out/report.html", "<p>Results</p>")
@@ -50,7 +50,7 @@ def test_every_pass_and_every_copy_gives_the_same(folder, tmp_path):
 def test_files_passed_over_are_named(folder):
     reader = CorpusReader(folder)
     list(reader)
-    names = ["index.csv", "out", "README.md", "scan.pdf"]
+    names = ["index.csv", "out", "README.md", "scan.png"]
     assert [entry.file for entry in reader.log.passed_over] == [str(folder / n) for n in names]
     assert reader.log.lines(limit=1)[::2] == ["Passed over 4 files:", "  and 3 more"]
 
@@ -89,8 +89,8 @@ def test_paths_that_hold_no_corpus(tmp_path, save):
     for path, message in [
         (tmp_path / "missing", "no file or folder"),
         (tmp_path / "pipe", "cannot be read twice"),
-        (save("pdfs/a.pdf", b"%PDF"), r"reads no \.pdf files"),
-        (tmp_path / "pdfs", r"(?s)Found no text.*a\.pdf"),
+        (save("scans/a.png", b"PNG"), r"reads no \.png files"),
+        (tmp_path / "scans", r"(?s)Found no text.*a\.png"),
         (save("empty.txt", " \n"), "Found no text"),
     ]:
         with pytest.raises(KpxError, match=message):
@@ -100,7 +100,9 @@ def test_paths_that_hold_no_corpus(tmp_path, save):
 BROKEN_SUFFIXES = ["txt.gz", "txt.bz2", "txt.xz", "txt.zst", "zip", "xlsx", "docx", "parquet"]
 
 
-@pytest.mark.parametrize("suffix", [*BROKEN_SUFFIXES, "spacy", "xml"])
+@pytest.mark.parametrize(
+    "suffix", [*BROKEN_SUFFIXES, "spacy", "xml", "pdf", "epub", "odt", "rtf", "srt", "vtt"]
+)
 def test_a_broken_file_stops_the_run_or_is_skipped(save, suffix):
     save("c/good.txt", "Good.")
     path = save(f"c/bad.{suffix}", b"not what the name says")

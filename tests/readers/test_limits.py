@@ -17,16 +17,10 @@ from spacy.tokens import DocBin
 
 from kpx_spacy import KpxError
 from kpx_spacy.readers import CorpusReader, unpacking
+from tests.readers.saved_formats import epub, odt, pdf, zipped
 
 SAME_AGAIN = b"red tape " * 200_000
 GOOD_LINE = '{"text": "Cut the red tape."}\n'
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
 
 
 def parquet(texts):
@@ -57,6 +51,9 @@ TOO_PACKED = PACKED | {
     "rows.parquet": lambda data: parquet([data[:1000].decode()] * 5000),
     "a.docx": lambda data: zipped({"word/document.xml": data}),
     "a.xlsx": lambda data: zipped({"xl/sharedStrings.xml": data}),
+    "a.odt": lambda data: odt(data.decode()),
+    "a.epub": lambda data: epub([data.decode()]),
+    "a.pdf": lambda data: pdf([[(700, 10, data.decode())]]),
     "a.spacy": zlib.compress,
 }
 
