@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from functools import partial
-from itertools import filterfalse
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 from spacy.language import Language
@@ -13,6 +13,7 @@ from kpx_spacy.compute.cluster import connect
 from kpx_spacy.compute.workers import on_cores_within
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.listed_words import tokenised_like
 from kpx_spacy.corpus.tokens.spool import Spool
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokens.writing import write_shards
@@ -74,6 +75,8 @@ def take_in(
     if shares_source and not chosen:
         documents = filterfalse(chosen_background.matches, documents)
     nlp, documents = load_language(settings.lang, pipeline, documents)
+    first = list(islice(documents, 1))
+    documents = chain(first, documents)
     worker_bytes = _TRAINED_WORKER_BYTES if nlp.pipeline else PROCESS_BYTES
     spread = cluster.map if cluster else on_cores_within(settings.memory_bytes, worker_bytes)
     files, background_files = write_shards(documents, nlp, store.folder, spread), []
@@ -97,6 +100,11 @@ def take_in(
         raise KpxError("The corpus holds no words.")
     if wants_background and not frequency_list and not (others_stored and others_stored.n_words):
         raise KpxError("The background holds no words outside the corpus.")
+    if frequency_list:
+        has_own_tokens = not isinstance(first[0].content, str)
+        frequency_list = tokenised_like(
+            foreground, frequency_list, nlp, has_own_tokens=has_own_tokens
+        )
     name = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}" if nlp.pipeline else None
     return Job(settings, store, foreground, frequency_list or others_stored, name, notes, cluster)
 

@@ -1,7 +1,7 @@
 """Frequency lists, as AntConc and Sketch Engine export them, or as two plain columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
@@ -28,9 +28,10 @@ _SPACED_ENTRY = re.compile(r"(\S.{0,200}?) +(\d[\d.,]*)|(\d+) +(\S.{0,200})")
 class FrequencyList:
     """Counts of words and phrases as they are written, in a corpus of `total` words."""
 
-    counts: dict[str, int]
+    counts: Mapping[str, float]  # NaN where it cannot be known
     total: int
-    ranges: dict[str, int] | None = None
+    ranges: Mapping[str, float] | None = None
+    compounds: frozenset[str] = frozenset()  # entries with a word of several tokens
 
 
 def is_frequency_list(path: PathLike, *, encoding: str | None = None) -> bool:

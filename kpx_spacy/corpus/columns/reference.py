@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from unicodedata import category
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ from kpx_spacy.corpus.tokens.lexicon import Lexicon
 from kpx_spacy.corpus.tokens.shard import INNER_HYPHEN, Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.readers.frequency_lists import FrequencyList
+from kpx_spacy.text.spelling import normalised
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class ListCounts:
         self._lexicon, self._by_lemma = lexicon, by_lemma
         self._has_case = any(entry != entry.lower() for entry in entries.counts)
         self._range_if_absent = 0 if entries.ranges else np.nan
-        self.counts: Counter[str] = Counter()
+        self.counts: dict[str, float] = {}
         self.ranges: dict[str, float] = {}
         self.written: dict[str, str] = {}
         for entry, count in Counter(entries.counts).most_common():
@@ -96,8 +98,12 @@ class ListCounts:
             # The documents of two spellings may be the same ones, so their ranges do not add up.
             is_first = self.written.setdefault(text, entry) == entry
             self.ranges[text] = entries.ranges[entry] if entries.ranges and is_first else np.nan
-            self.counts[text] += count
-        self._shapes = set(map(_shape, self.counts))
+            self.counts[text] = self.counts.get(text, 0) + count
+        self._traits = set[int | tuple[str, bool]]()
+        for entry in entries.counts:
+            self._traits |= _traits(entry, is_compound=False)
+        for entry in entries.compounds:
+            self._traits |= _traits(entry, is_compound=True)
 
     def spelling(self, text: str) -> str:
         """The key in `counts` for one of `type_texts`."""
@@ -105,13 +111,14 @@ class ListCounts:
             text = " ".join(map(self._lexicon.lemma, text.split()))
         return text if self._has_case else text.lower()
 
-    def look_up(self, text: str) -> tuple[float, float]:
+    def look_up(self, text: str, n_tokens: int) -> tuple[float, float]:
         """The frequency and the range of one of `type_texts`."""
         key = self.spelling(text)
+        traits = _traits(text, is_compound=n_tokens > text.count(" ") + 1)
         # In a list, German "Sie" inside a sentence cannot be told from "sie" at its start.
-        if _shape(text) not in self._shapes or self._of_entry(text) != key:
+        if not traits <= self._traits or self._of_entry(text) != key:
             return np.nan, np.nan
-        return self.counts[key], self.ranges.get(key, self._range_if_absent)
+        return self.counts.get(key, 0), self.ranges.get(key, self._range_if_absent)
 
     def _of_entry(self, entry: str) -> str:
         words = enumerate(entry.split())
@@ -121,14 +128,17 @@ class ListCounts:
 def _look_up_in_list(ngrams: Ngrams, entries: FrequencyList) -> Reference:
     listed = ListCounts(entries, ngrams.corpus.lexicon, ngrams.by_lemma)
     frequency, range_ = np.empty((2, len(ngrams)))
+    n_tokens = ngrams.table["n_tokens"].to_numpy()
     for ids, texts in _type_texts(ngrams, np.arange(len(ngrams))):
-        frequency[ids], range_[ids] = np.reshape(list(map(listed.look_up, texts)), (-1, 2)).T
+        found = map(listed.look_up, texts, n_tokens[ids].tolist(), strict=True)
+        frequency[ids], range_[ids] = np.reshape(list(found), (-1, 2)).T
     return Reference(frequency, frequency, range_, entries.total, entries.total)
 
 
-def _shape(text: str) -> tuple[int, bool]:
-    """A list with no entry of a shape, such as two words or a hyphen, did not count that shape."""
-    return text.count(" "), not text.replace(" ", "").isalnum()
+def _traits(text: str, *, is_compound: bool) -> set[int | tuple[str, bool]]:
+    """A list with no entry of some length, or with some mark, did not count such entries."""
+    marks = [m for m in normalised(text) if category(m)[0] in "PS"] or [""]
+    return {text.count(" "), *((mark, is_compound) for mark in marks)}
 
 
 def type_texts(ngrams: Ngrams, ids: np.ndarray) -> list[str]:
