@@ -87,7 +87,8 @@ def every_window_npmi(
         (npmi.layout(length), np.flatnonzero(sentence[: 1 - length] == sentence[length - 1 :]))
         for length in range(2, MAX_WORDS + 1)
     ]
-    probes = np.unique(np.concatenate([layout_probes(*request).ravel() for request in requests]))
+    wanted = np.concatenate([layout_probes(*request).ravel() for request in requests])
+    probes = np.unique(wanted, return_counts=True)[0]  # sorts, which beats hashing
     known = KnownProbes(probes, scorer(alignment, probes))
     tables = [read_evidence(*request, alignment, known.__getitem__) for request in requests]
     return npmi.score(lambda *_: np.concatenate(tables), 2)

@@ -56,7 +56,7 @@ def main() -> None:
         model = save_random_model(scratch / "random", texts) if args.random_weights else args.model
         engine = shared_engine(model, device=args.device, precision=args.precision)
         print(describe(engine), end="\n\n")
-        compare_with_baselines(engine, texts, args.words // 10)
+        compare_with_baselines(engine, texts, args.words)
         all_agree = check_jobs(engine, jobs(model, texts, scratch), texts, args.words)
     sys.exit(0 if all_agree else "A job disagrees with the CPU.")
 
@@ -87,7 +87,7 @@ def compare_with_baselines(engine: Engine, texts: list[str], n_words: int) -> No
         ("Engine", engine, few),
         ("Engine", engine, many),
     ]:
-        speed.npmi(scorer)(sentences)  # Kernels are chosen, and memory is reserved.
+        speed.npmi(scorer)(few)  # Kernels are chosen, and memory is reserved.
         _, seconds, work = speed.run(speed.npmi(scorer), sentences)
         n_tokens = sum(len(sentence.words) for sentence in sentences)
         rate = n_tokens / seconds

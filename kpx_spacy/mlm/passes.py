@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from kpx_spacy.arrays import concatenated_ranges, running_total
 from kpx_spacy.mlm.alignment import Alignment
-from kpx_spacy.mlm.probes import first_words, masked_words, target_words
+from kpx_spacy.mlm.probes import first_words, masked_words, target_words, windows_of
 
 CONTEXT_PIECES = 128
 # In a long sentence the context moves in steps, so that neighbouring windows share it.
@@ -61,16 +62,18 @@ class Passes:
 
 def plan_passes(alignment: Alignment, probes: np.ndarray, frame: Frame) -> Passes:
     """Plan the passes for `probes`, leaving out unknown words and windows wider than a context."""
-    context_start, context_size, fits = _contexts(alignment, probes, frame.context)
+    windows, window = np.unique(windows_of(probes), return_inverse=True)
+    context_start, context_size, fits = _contexts(alignment, windows, frame.context)
     targets = target_words(probes)
-    usable = fits & alignment.is_known[targets]
+    usable = fits[window] & alignment.is_known[targets]
+    context_size[np.bincount(window[usable], minlength=len(windows)) == 0] = 0  # needs no pass
 
     rows: list[np.ndarray] = []
-    row_start = np.zeros(len(probes), dtype=np.int64)
+    row_start = np.zeros(len(windows), dtype=np.int64)
     n_tokens = 0
-    for size in np.unique(context_size[usable]):
-        chosen = np.flatnonzero(usable & (context_size == size))
-        copies = _masked_copies(alignment, probes[chosen], context_start[chosen], size, frame)
+    for size in np.unique(context_size[context_size > 0]):
+        chosen = np.flatnonzero(context_size == size)
+        copies = _masked_copies(alignment, windows[chosen], context_start[chosen], size, frame)
         as_bytes = copies.view(f"V{copies.strides[0]}").ravel()
         # In the order of the text, so that a batch holds copies of few sentences.
         _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
@@ -83,11 +86,12 @@ def plan_passes(alignment: Alignment, probes: np.ndarray, frame: Frame) -> Passe
     pieces, owners = concatenated_ranges(
         starts, np.where(usable, alignment.word_end[targets], starts)
     )
-    positions = pieces + (row_start - context_start + len(frame.prefix))[owners]
+    positions = pieces + (row_start - context_start + len(frame.prefix))[window[owners]]
     reads, piece_reads = np.unique(positions << 32 | alignment.ids[pieces], return_inverse=True)
+    counts, lengths = np.array([block.shape for block in rows], dtype=np.int64).reshape(-1, 2).T
     return Passes(
         ids=np.concatenate([np.empty(0, dtype=np.int64), *(block.ravel() for block in rows)]),
-        row_bounds=running_total([len(row) for block in rows for row in block]),
+        row_bounds=running_total(np.repeat(lengths, counts)),
         read_positions=reads >> 32,
         read_targets=reads & 0xFFFFFFFF,
         piece_reads=piece_reads,
@@ -118,7 +122,7 @@ def _masked_copies(
     before = len(frame.prefix)
     copies = np.empty((len(probes), before + size + len(frame.suffix)), dtype=np.int32)
     copies[:, :before] = frame.prefix
-    copies[:, before : before + size] = alignment.ids[context_start[:, None] + np.arange(size)]
+    copies[:, before : before + size] = sliding_window_view(alignment.ids, size)[context_start]
     copies[:, before + size :] = frame.suffix
     words, word_rows = masked_words(probes)
     pieces, owners = concatenated_ranges(alignment.word_start[words], alignment.word_end[words])

@@ -52,6 +52,11 @@ def target_words(probes: np.ndarray) -> np.ndarray:
     return first_words(probes) + (probes & ((1 << _TARGET_BITS) - 1))
 
 
+def windows_of(probes: np.ndarray) -> np.ndarray:
+    """For each probe, the one with the same mask whose target is the window's first word."""
+    return probes >> _TARGET_BITS << _TARGET_BITS
+
+
 def masked_words(probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every masked word of every probe, in order, and beside each the number of its probe."""
     masks = (probes >> _TARGET_BITS) & ((1 << MAX_WINDOW) - 1)
@@ -62,7 +67,7 @@ def masked_words(probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def whole_windows(probes: np.ndarray) -> np.ndarray:
     """Sorted probes for every masked word of these probes' windows, which one pass yields."""
-    windows = np.unique(probes >> _TARGET_BITS << _TARGET_BITS)
+    windows = np.unique(windows_of(probes), return_counts=True)[0]  # sorts, which beats hashing
     words, owners = masked_words(windows)
     return windows[owners] + words - first_words(windows)[owners]
 

@@ -67,8 +67,8 @@ def word_means(states: np.ndarray, alignment: Alignment) -> np.ndarray:
     """From a row for each piece to one for each word; zeros for a word without pieces."""
     pieces, _ = concatenated_ranges(alignment.word_start, alignment.word_end)
     rows = states.reshape(len(states), prod(states.shape[1:]))
-    starts = running_total(alignment.n_pieces)[:-1]
-    means = F.embedding_bag(*map(torch.from_numpy, (pieces, rows, starts)), mode="mean")
+    starts = torch.from_numpy(running_total(alignment.n_pieces)[:-1])
+    means = F.embedding_bag(torch.from_numpy(pieces), torch.from_numpy(rows), starts, mode="mean")
     return means.numpy().reshape(len(starts), *states.shape[1:])
 
 
