@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -18,7 +17,6 @@ MAX_WORDS = 6
 _BATCH_SIZE = 32
 
 Scorer = Callable[[Alignment, np.ndarray], np.ndarray]
-Result = TypeVar("Result")
 
 
 class Baseline:
@@ -94,7 +92,7 @@ def every_window_npmi(
     return npmi.score(lambda *_: np.concatenate(tables), 2)
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
     """What `work` returns, and the seconds that it took."""
     start = time.perf_counter()
     return work(), time.perf_counter() - start

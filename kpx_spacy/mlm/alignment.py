@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import tokenizers
@@ -51,10 +51,7 @@ class Aligner:
         self.mask_id: int = tokenizer.mask_token_id
         self.max_length: int = tokenizer.model_max_length
         self._unknown_id: int | None = tokenizer.unk_token_id
-        self._backend = tokenizer.backend_tokenizer
-        self._backend.no_padding()
-        self._backend.no_truncation()
-        read_special_tokens_as_text(self._backend, tokenizer.all_special_tokens)
+        self._backend = plain_backend(tokenizer)
         framed = self._backend.encode("a")
         text = np.flatnonzero(np.logical_not(framed.special_tokens_mask))
         self.prefix: list[int] = framed.ids[: text[0]]
@@ -104,8 +101,11 @@ class Aligner:
         return Alignment(ids, word_start, word_end, sentence_start, sentence_end, is_known)
 
 
-def read_special_tokens_as_text(backend: tokenizers.Tokenizer, specials: list[str]) -> None:
-    """Keep a literal "<mask>" in the user's text from becoming the mask token."""
+def plain_backend(tokenizer: Any) -> tokenizers.Tokenizer:
+    """It neither pads nor cuts, and reads a literal "<mask>" in the user's text as text."""
+    backend, specials = tokenizer.backend_tokenizer, tokenizer.all_special_tokens
+    backend.no_padding()
+    backend.no_truncation()
     backend.encode_special_tokens = True
     if isinstance(backend.model, tokenizers.models.Unigram):
         # SentencePiece vocabularies also hold them as ordinary pieces. No piece spans a split.
@@ -113,3 +113,4 @@ def read_special_tokens_as_text(backend: tokenizers.Tokenizer, specials: list[st
         split = tokenizers.pre_tokenizers.Split(tokenizers.Regex(ends), "merged_with_next")
         steps = [step for step in (backend.pre_tokenizer, split) if step is not None]
         backend.pre_tokenizer = tokenizers.pre_tokenizers.Sequence(steps)
+    return backend

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -36,8 +36,6 @@ _TOKEN_BUDGETS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
 _PROBES_PER_PLAN = 1 << 16
 # Attention takes time with the square of a row's length, so models that could read more don't.
 _MAX_POSITIONS = 512
-
-Result = TypeVar("Result")
 
 
 class ModelIdentity(NamedTuple):
@@ -104,7 +102,7 @@ class Engine:
         if needs_head and not self._has_head:
             raise no_head_error(self.model)
 
-    def in_batches(
+    def in_batches[Result](
         self, row_bounds: np.ndarray, run: Callable[[int, int], Result]
     ) -> Iterator[Result]:
         """`run(first_row, end_row)` for as many rows at a time as fit the token budget.

@@ -45,10 +45,6 @@ class Passes:
     piece_reads: np.ndarray
     piece_probes: np.ndarray
 
-    @property
-    def n_rows(self) -> int:
-        return len(self.row_bounds) - 1
-
     def batch(self, first_row: int, end_row: int) -> Batch:
         start, end = self.row_bounds[first_row], self.row_bounds[end_row]
         lengths, counts = np.unique(

@@ -5,7 +5,6 @@ form a tree, so that what they begin with is decoded once.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import transformers
 from torch import Tensor
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.mlm.alignment import read_special_tokens_as_text
+from kpx_spacy.mlm.alignment import plain_backend
 from kpx_spacy.mlm.devices import DTYPES, choose_device, choose_precision, enough_memory
 from kpx_spacy.mlm.loading import load_any_tokenizer, load_config, load_weights
 
@@ -35,28 +34,15 @@ def load_t5(name: str) -> tuple[Any, Any]:
 class Seq2Seq:
     """One T5 model on one device."""
 
-    def __init__(
-        self,
-        model: str,
-        *,
-        device: str = "auto",
-        precision: str = "auto",
-    ) -> None:
+    def __init__(self, model: str, *, device: str = "auto", precision: str = "auto") -> None:
         self.device = choose_device(device)
         self._dtype = DTYPES[choose_precision(precision, self.device)]
         if self._dtype == torch.float16:
             self._dtype = torch.float32  # T5's activations overflow in fp16.
-        loaded, self._tokenizer = load_t5(model)
+        loaded, tokenizer = load_t5(model)
+        self._backend = plain_backend(tokenizer)
         with enough_memory(self.device):
             self._model = loaded.to(self.device)
-
-    @cached_property
-    def _backend(self) -> Any:
-        backend = self._tokenizer.backend_tokenizer
-        backend.no_padding()
-        backend.no_truncation()
-        read_special_tokens_as_text(backend, self._tokenizer.all_special_tokens)
-        return backend
 
     def pieces(self, texts: Sequence[str]) -> list[list[int]]:
         """The piece ids of each text, without special tokens."""

@@ -10,6 +10,7 @@ from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm import seq2seq
 from kpx_spacy.mlm.devices import choose_device, choose_precision
 from kpx_spacy.mlm.engine import shared_engine
+from kpx_spacy.mlm.loading import load_tokenizer
 
 BUILDS = ["sm_75", "sm_80", "sm_90a", "sm_100", "compute_120"]
 
@@ -78,9 +79,9 @@ def test_a_model_that_does_not_fit_is_explained(tiny_model, monkeypatch):
     def without_memory(*_, **__):
         raise torch.OutOfMemoryError("full")
 
-    engine = shared_engine(tiny_model(seed=7))
+    engine, tokenizer = shared_engine(tiny_model(seed=7)), load_tokenizer(tiny_model())
     monkeypatch.setattr(torch.Tensor, "to", without_memory)
-    monkeypatch.setattr(seq2seq, "load_t5", lambda _: (torch.nn.Linear(1, 1), None))
+    monkeypatch.setattr(seq2seq, "load_t5", lambda _: (torch.nn.Linear(1, 1), tokenizer))
     for load in (engine.load, lambda: seq2seq.Seq2Seq("t5")):
         with pytest.raises(KpxError, match="ran out of memory"):
             load()

@@ -63,7 +63,7 @@ def test_the_tuned_path_matches_the_general_one(tiny_model, family):
     aligner = engine.aligner
     frame = Frame(aligner.prefix, aligner.suffix, aligner.mask_id, 128)
     passes = plan_passes(alignment, each_word(len(DOC) + 5), frame)
-    batch = passes.batch(0, passes.n_rows)
+    batch = passes.batch(0, len(passes.row_bounds) - 1)
     general = GeneralForward(load_masked_model(engine.model), torch.float32)
     assert len(batch.blocks) == 3
     with torch.inference_mode():
