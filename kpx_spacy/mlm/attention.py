@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.mlm.devices import has_flash_attention, to_device
@@ -65,7 +66,9 @@ class Attention:
         query, key, value = heads.unbind(1)
         longest = int(lengths.max())
         bounds = self._row_bounds
-        return cast(Tensor, varlen_attn(query, key, value, bounds, bounds, longest, longest))
+        # Else PyTorch takes cuDNN on some cards, and FlashAttention on the others.
+        with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
+            return cast(Tensor, varlen_attn(query, key, value, bounds, bounds, longest, longest))
 
 
 def _in_cache(heads: Tensor, output: Tensor) -> Iterator[tuple[Tensor, Tensor]]:

@@ -16,6 +16,7 @@ BATCH = Batch(BLOCKS, np.array([1, 9, 20, 38]), np.array([7, 8, 9, 10]))
 
 
 def documented_varlen(query, key, value, query_bounds, key_bounds, longest_query, longest_key):
+    assert torch.backends.cuda.flash_sdp_enabled() and not torch.backends.cuda.cudnn_sdp_enabled()
     assert query_bounds.dtype == torch.int32
     assert query_bounds[-1] == key_bounds[-1] == len(query)
     assert longest_query == longest_key == query_bounds.diff().max()
