@@ -7,7 +7,7 @@ from kpx_spacy.readers.dates import iso_date, readings
 
 _DATE = r"(?:\d{1,4}[-/.] ?(?:\d\d?|[^\W\d]{3})[-/.] ?\d{1,4}\.?)"
 _TIME = r"(?:[^\W\d]{2} ?)?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
-_DATED = rf"(?:{_DATE}(?:,| à| um| at)? {_TIME}|{_TIME}, {_DATE})"
+_DATED = rf"(?:{_DATE}(?:,| à| um| at)? {{1,2}}{_TIME}|{_TIME}, {_DATE})"
 _BRACKETED = rf"\[(?P<stamp>{_DATED}|{_TIME})\]"
 _SENDER = r"(?P<sender>[^\n:]{1,50})"
 _NAME = r"(?P<sender>[^\s:,]{1,30}(?: [^\s:,]{1,30}){0,2})"
@@ -17,7 +17,8 @@ _LAYOUTS = [
     for layout in (
         rf"(?P<stamp>{_DATED}) [-–] (?:{_SENDER}:(?: |$))?",
         rf"\[?(?P<stamp>{_DATED}|{_TIME})\]? (?:<[ @+]?(?P<sender>[^\s<>]+)> |(?=[-*=]\S* ))",
-        rf"{_BRACKETED} (?:{_SENDER}:(?: |$))?",
+        rf"\[(?P<stamp>{_DATED})\] (?:{_SENDER}:(?: |$))?",
+        rf"\[(?P<stamp>{_TIME})\] (?:{_NAME}:(?: |$))?",
         rf"(?P<stamp>{_DATED}|{_TIME})[ \t]+From +(?P<sender>[^\n:]{{1,50}}?)(?: +to [^\n:]+)? ?:",
         rf"(?P<stamp>{_DATED}|{_TIME})\t(?P<sender>[^\n\t]{{1,50}})\t",
         rf"(?P<stamp>{_DATED})[:,]? {_NAME}: ",
@@ -51,6 +52,7 @@ def chat_messages(text: str, counts: Counter[str]) -> list[Part] | None:
     """Each message with its `speaker` and `date`, or None if the text is no chat."""
     if "\n" not in text or not _CLOCK.search(text, 0, _HEAD):
         return None
+    text = text.replace("\xa0", " ")
     candidates = (list(it.finditer(text)) for it in _LAYOUTS if it.search(text, 0, _HEAD))
     starts = max(filter(_is_conversation, candidates), key=len, default=None)
     if not starts:
@@ -60,10 +62,13 @@ def chat_messages(text: str, counts: Counter[str]) -> list[Part] | None:
     parts: list[Part] = [(text[: starts[0].start()], {})]
     for start, end, date in zip(starts, ends, _dates(starts), strict=True):
         message, n_notices = _NOTICE.subn("", text[start.end() : end].strip())
-        counts["chat notices"] += n_notices if start["sender"] else 1
-        if start["sender"]:
-            speaker = {"speaker": start["sender"].strip(" ~\u200e\u202a\u202c\u202f")}
-            parts.append((message, speaker | ({"date": date} if date else {})))
+        sender = (start["sender"] or "").strip(" ~\u200e\u202a\u202c\u202f")
+        # In a transcript, which has times alone, a line without a sender is more speech.
+        if not sender and (date or message.startswith(("*", "-!-", "-->", "=="))):
+            message, n_notices = message.partition("\n")[2], 1
+        counts["chat notices"] += n_notices
+        meta = {"speaker": sender, "date": date}
+        parts.append((message, {name: value for name, value in meta.items() if value}))
     return [part for part in parts if part[0].strip()]
 
 

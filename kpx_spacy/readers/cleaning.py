@@ -19,6 +19,7 @@ _SENTENCE_ENDS = tuple('.!?:"”“’»«)')
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[a-zA-Z]\w{1,30};)")
 # Between two spaces, the tag is being talked about.
 _LINE_BREAK_TAG = re.compile(r"<br ?/>\n?|<(?<!\s<)br>\n?|<br>(?!\s)", re.IGNORECASE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _GUTENBERG = re.compile(r"\*\*\* ?(START|END) OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*\*\*")
 
 
@@ -68,6 +69,8 @@ def _clean_text(text: str, counts: Counter[str]) -> str:
     text = count("Project Gutenberg's headers and licences", _without_licence(text))
     if "&" in text:
         text = count("HTML escapes", _decode_entities(text))
+    if "\x1b" in text:
+        text = count("terminal colour codes", _COLOUR.subn("", text))
     if "<" in text:
         text = count("line break tags", _LINE_BREAK_TAG.subn("\n", text))
     for mark, pair in _EMPHASIS.items():

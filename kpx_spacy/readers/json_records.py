@@ -46,7 +46,18 @@ def _whole_file(source: Source) -> Iterator[tuple[int | None, Any]]:
         value = _decode(source.read_text())
     except json.JSONDecodeError as error:
         raise BrokenFile(_not_json(error), error.lineno) from None
+    if isinstance(value, dict) and isinstance(value.get("messages"), list):  # a chat's export
+        value = [_message(item) for item in value["messages"] if isinstance(item, dict)]
     return ((None, item) for item in (value if isinstance(value, list) else [value]))
+
+
+def _message(message: Record) -> Record:
+    """Telegram cuts a text into pieces where its style changes. A picture has no text."""
+    fields = dict(message)
+    text = fields.pop("text", None) or fields.pop("content", "")
+    if isinstance(text, list):
+        text = "".join(str(it.get("text", "") if isinstance(it, dict) else it) for it in text)
+    return fields | {"text": text}
 
 
 def _records(source: Source) -> Iterator[tuple[int | None, Record]]:

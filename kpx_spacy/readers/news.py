@@ -46,7 +46,7 @@ _LEXIS_NEXIS = _Layout(
         rf"(?:LENGTH|LÄNGE): {_WORDS}"
         rf"(?:\s+(?:BYLINE|SECTION|DATELINE|HIGHLIGHT|AUTOR|RUBRIK):.*)*(?:\s+BODY:)?"
     ),
-    _line(r"(?:LOAD-DATE|UPDATE|LANGUAGE|SPRACHE|GRAPHIC|GRAFIK|PUBLICATION-TYPE|URL):"),
+    _line(r"(?:LOAD-DATE|LANGUAGE|SPRACHE|GRAPHIC|GRAFIK|PUBLICATION-TYPE|URL):|UPDATE: \d+\."),
     source=-1,
 )
 _FACTIVA = _Layout(
@@ -60,7 +60,8 @@ _PROQUEST = _Layout(
     _line("Full text:"),
     _line(r"(?:Subject|Location|People|Credit|Title|Publication title|Company / organization):"),
 )
-_LAYOUTS = (_NEXIS, _LEXIS_NEXIS, _FACTIVA, _PROQUEST)
+_NEXIS_COPIED = _NEXIS._replace(divider=_line("Load-Date:.*"))
+_LAYOUTS = (_NEXIS, _NEXIS_COPIED, _LEXIS_NEXIS, _FACTIVA, _PROQUEST)
 
 
 def news_articles(text: str, counts: Counter[str]) -> list[Part] | None:

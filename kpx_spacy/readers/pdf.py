@@ -9,7 +9,7 @@ from threading import Lock
 
 import pypdf
 import pypdfium2
-from pypdf.errors import LimitReachedError, PyPdfError
+from pypdf.errors import DependencyError, LimitReachedError, PyPdfError
 from pypdf.generic import IndirectObject, StreamObject
 from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex
 
@@ -31,7 +31,7 @@ _LINE = re.compile(rf"\S[^\r\n{_HYPHEN}]*{_HYPHEN}?")
 def read(source: Source) -> Iterator[Document]:
     with source.open_seekable() as stream:
         data = stream.read()
-    with parsing("PDF", *_FAULTS, NotImplementedError):
+    with parsing("PDF", *_FAULTS, NotImplementedError, DependencyError):
         _check_streams(data)
         pages = _pages(data)
     if not any(pages):
@@ -44,7 +44,8 @@ def _check_streams(data: bytes) -> None:
     """PDFium would unpack them without any bound."""
     limit = unpacking_limit(len(data))
     limits = {f"{codec}_maximum_output_length": limit for codec in _CODECS}
-    with pypdf.apply_configuration(maximum_declared_stream_length=len(data), **limits):
+    limits["maximum_declared_stream_length"] = len(data)
+    with pypdf.apply_configuration(None, jbig2dec_binary=None, **limits):
         size = 0
         try:
             for stream in _streams(pypdf.PdfReader(io.BytesIO(data))):

@@ -1,6 +1,7 @@
 """Debris that exports leave in a text goes, and ordinary text that resembles it stays."""
 
 import io
+import json
 from collections import Counter
 
 import docx
@@ -27,6 +28,7 @@ def contents(text):
     [
         ("Q&amp;A: it&#39;s &#x201C;caf&eacute;&rdquo;", "Q&A: it's “café”", "HTML escapes", 5),
         ("bed &amp;amp; board, R&amp;D; so", "bed & board, R&D; so", "HTML escapes", 2),
+        ("\x1b[1;32mAll well\x1b[0m", "All well", "terminal colour codes", 2),
         ("Good.<br /><br />Bad.<BR>Ugly.", "Good.\n\nBad.\nUgly.", "line break tags", 3),
         ("“_So_ kind,” said _the\nold man_.", "“So kind,” said the\nold man.", "emphasis marks", 2),
         ("A *very* dull and **long** day", "A very dull and long day", "emphasis marks", 2),
@@ -72,6 +74,7 @@ MESSAGES = [("Ida", "lunch at 12:30?"), ("Jo Lee", "note: bring\nthe map"), ("Id
         ("5/14/20, 6:02\u202fPM - {}: {}", "2020-05-14"),
         ("4/5/20 6:02 p. m. - {}: {}", "4/5/2020"),
         ("[04.05.20, 18:02:11] {}: {}", "2020-05-04"),
+        ("14/05/2020,\xa018:02\xa0- {}: {}", "2020-05-14"),
         ("[18:02, 14/05/2020] {}: {}", "2020-05-14"),
         ("[2020-05-14 18:02] {}: {}", "2020-05-14"),
         ("2020-05-14 18:02:11 {}: {}", "2020-05-14"),
@@ -106,6 +109,22 @@ def test_a_chats_notices_are_no_messages():
     assert contents(irc) == ["hello", "anyone?"]
 
 
+def test_a_transcript_loses_only_its_times_and_names():
+    lines = ["Q: Why?", "A: It was cold", "and so we said this: go", "Q: And then?"]
+    text = "\n".join(f"[00:0{n}:15] {line}" for n, line in enumerate(lines))
+    assert contents(text) == ["Why?", "It was cold", "and so we said this: go", "And then?"]
+
+
+def test_a_chat_in_json(read):
+    pieces = ["the ", {"type": "bold", "text": "old"}, " mill"]
+    messages = [{"from": "Ida", "text": pieces}, {"photo": "a.jpg"}, {"content": "yes"}]
+    documents, _ = read("result.json", json.dumps({"name": "Mill", "messages": messages}, indent=1))
+    assert [(d.content, d.meta) for d in documents] == [
+        ("the old mill", {"from": "Ida"}),
+        ("yes", {}),
+    ]
+
+
 def test_one_clear_date_settles_a_chats_others():
     documents, _ = clean("5/4/20, 9:00 - Ida: one\n5/13/20, 9:00 - Ida: two")
     assert [document.meta["date"] for document in documents] == ["2020-05-04", "2020-05-13"]
@@ -127,6 +146,9 @@ EXPORTS = {
     "Full text: {body}\n\nSubject: Water\n\nPublication title: Valley Post\n\n"
     "Publication date: May 14, 2020\n\n",
 }
+
+
+EXPORTS["nexis, copied"] = EXPORTS["nexis"].replace("End of Document", "")
 
 
 def export(name):
