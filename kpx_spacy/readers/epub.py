@@ -43,7 +43,8 @@ def _pages(package: etree._Element, folder: str) -> tuple[list[str], list[str]]:
     guide = package.iter("{*}reference")
     # A link into a file marks only a part of it, and equals no item's.
     not_text = {link.get("href") for link in guide if link.get("type") in _APPARATUS}
-    pages, apparatus = {}, {}
+    pages: dict[str, None] = {}  # each once, in order
+    apparatus: dict[str, None] = {}
     for entry in package.iter("{*}itemref"):
         item = items[entry.get("idref")]
         href = item.get("href", "")
