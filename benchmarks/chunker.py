@@ -15,10 +15,10 @@ from spacy.training import Example
 
 from benchmarks.baselines import MAX_WORDS
 from benchmarks.gold_chunks import at_best_threshold, count_gold, read_gold_sentences
-from kpx_spacy.chunker.candidates import Candidates
-from kpx_spacy.chunker.component import Chunker, read_candidates
+from kpx_spacy.chunker.component import Chunker
 from kpx_spacy.mlm.evidence import Phraseness
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
+from kpx_spacy.text.spans import Spans
 
 
 def main() -> None:
@@ -46,7 +46,7 @@ def main() -> None:
         print(f"{len(sample)} sentences, {sum(map(len, sample))} words, {count_gold(sample)} gold")
         report_chunker(nlp, chunker, sample)
         if args.npmi:
-            report_npmi(nlp, chunker, sample)
+            report_npmi(chunker, sample)
 
 
 def without_spans(doc: Doc) -> Doc:
@@ -60,14 +60,14 @@ def report_chunker(nlp: Language, chunker: Chunker, docs: list[Doc]) -> None:
     print_row("chunker", *(scores[f"spans_chunks_{name}"] for name in "fpr"), chunker.threshold)
 
 
-def report_npmi(nlp: Language, chunker: Chunker, docs: list[Doc]) -> None:
-    batch, npmi = DocWords(docs), Phraseness()
+def report_npmi(chunker: Chunker, docs: list[Doc]) -> None:
+    batch, npmi = DocBatch(docs), Phraseness()
     prober, starts = chunker.prober(batch), batch.all_spans(range(2, MAX_WORDS + 1))
     evidence = prober.span_evidence(npmi, starts)
     scores = np.concatenate([npmi.score(evidence[length], length) for length in starts])
-    words = read_candidates(batch, prober.alignment, nlp).words
     lengths = np.repeat(list(starts), [len(own) for own in starts.values()])
-    spans = Candidates(words, np.concatenate(list(starts.values())), lengths)
+    first = np.concatenate(list(starts.values()))
+    spans = Spans(batch.text, first, first + lengths)
     print_row("npmi at its best threshold", *at_best_threshold(spans, scores, batch))
 
 

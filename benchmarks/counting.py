@@ -27,7 +27,7 @@ from kpx_spacy.compute.database import shared_database
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.run import rank_lists
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokens.writing import write_shards
 from kpx_spacy.readers import CorpusReader
@@ -70,7 +70,7 @@ def rows(
     with tempfile.TemporaryDirectory() as out, open_store(Path(out)) as store:
         documents = CorpusReader(path) if path else addresses(since=0)
         files = write_shards(documents, spacy.blank(lang), store.folder)
-        lexicon = Lexicon([file.tokens(store.folder) for file in files], lang, "lower")
+        lexicon = CorpusLexicon([file.tokens(store.folder) for file in files], lang, "lower")
         corpus = StoredCorpus(store.folder, files, lexicon)
 
         def ours() -> int:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import spacy
 
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokens.writing import write_shards
 from kpx_spacy.readers import CorpusReader
@@ -52,7 +52,7 @@ def main() -> None:
         store, nlp, start = Path(folder), spacy.blank(arguments.lang), time.process_time()
         files = write_shards(documents, nlp, store)
         tokenised = time.process_time()
-        corpus = StoredCorpus(store, files, Lexicon([], arguments.lang, "auto"))
+        corpus = StoredCorpus(store, files, CorpusLexicon([], arguments.lang, "auto"))
         found = corpus.duplicates
         print(f"CPU seconds: tokenising {tokenised - start:.1f}, ", end="")
         print(f"duplicates {time.process_time() - tokenised:.1f}, for {corpus.n_words:,} words")

@@ -8,10 +8,9 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from kpx_spacy.arrays import best_without_overlap
-from kpx_spacy.chunker.candidates import Candidates
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.tagger.labels.gold import read_gold
+from kpx_spacy.text.spans import Spans
 
 
 class ChunkScore(NamedTuple):
@@ -27,9 +26,9 @@ def read_gold_sentences(path: Path, vocab: Vocab, *, seed: int = 0) -> list[Doc]
     return [docs[index] for index in np.random.default_rng(seed).permutation(len(docs))]
 
 
-def is_gold(spans: Candidates, batch: DocWords) -> np.ndarray:
+def is_gold(spans: Spans, batch: DocBatch) -> np.ndarray:
     gold = batch.spans_in_group("chunks", range(2, int(spans.length.max(initial=2)) + 1))
-    found = [(spans.length == n) & np.isin(spans.first, starts) for n, starts in gold.items()]
+    found = [(spans.length == n) & np.isin(spans.start, starts) for n, starts in gold.items()]
     return np.any(found, axis=0)
 
 
@@ -37,9 +36,9 @@ def count_gold(docs: Sequence[Doc]) -> int:
     return sum(len({(span.start, span.end) for span in doc.spans["chunks"]}) for doc in docs)
 
 
-def at_best_threshold(spans: Candidates, scores: np.ndarray, batch: DocWords) -> ChunkScore:
+def at_best_threshold(spans: Spans, scores: np.ndarray, batch: DocBatch) -> ChunkScore:
     """The best exact-span micro F1 that any threshold on these scores gives."""
-    chosen = best_without_overlap(spans.first, spans.length, scores, -np.inf)
+    chosen = spans.best_without_overlap(scores, -np.inf)
     n_right, n_found = np.cumsum(is_gold(spans, batch)[chosen]), np.arange(1, len(chosen) + 1)
     n_gold = count_gold(batch.docs)
     f1 = 2 * n_right / (n_found + n_gold)

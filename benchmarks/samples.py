@@ -9,7 +9,7 @@ import numpy as np
 import torch
 import transformers
 
-from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.text.words import Sentence
 
 _VOCABULARY_SIZE = 50_265
 _SPECIAL_PIECES = {"<s>": 0, "<pad>": 1, "</s>": 2, "<unk>": 3, "<mask>": 4}

@@ -19,10 +19,10 @@ from benchmarks.baselines import MAX_WORDS, Baseline, every_window_npmi, timed
 from benchmarks.engine_clock import EngineWork, engine_clock
 from benchmarks.samples import read_texts, sample_sentences, written
 from benchmarks.table import Row, print_table
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import Engine, shared_engine
 from kpx_spacy.mlm.probes import Probe
+from kpx_spacy.text.words import Sentence
 
 System = Callable[[list[Sentence]], np.ndarray]
 

@@ -18,7 +18,7 @@ from spacy.training import Example
 from benchmarks.chunker import print_row, without_spans
 from benchmarks.gold_chunks import read_gold_sentences
 from kpx_spacy.evaluation.matching import Matcher
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.tagger.component import PhraseTagger
 
 
@@ -56,7 +56,7 @@ def untidy(doc: Doc) -> Doc:
 def report_spans(tagger: PhraseTagger, docs: list[Doc], thresholds: list[float]) -> None:
     examples = [Example(without_spans(doc), doc) for doc in docs]
     predicted = [example.predicted for example in examples]
-    candidates = tagger.score_spans(DocWords(predicted))
+    candidates = tagger.score_spans(DocBatch(predicted))
     print(f"{len(docs)} Docs, {sum(map(len, docs))} words")
     for threshold in thresholds:
         tagger.set_annotations(predicted, tagger.choose(candidates, threshold))

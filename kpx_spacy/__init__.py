@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from kpx_spacy.text.documents import Document as Document
     from kpx_spacy.thesis import thesis_tables as thesis_tables
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # spaCy imports this package for every pipeline, so the public names load on first use.
 _HOMES = {

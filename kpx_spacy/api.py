@@ -1,6 +1,7 @@
 """The corpus job as one Python call."""
 
 import shutil
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -52,7 +53,7 @@ def rank_corpus(
     dry_run: Only tokenise, and return the work that is left and its time.
     settings: The options of `kpx rank`, with underscores for hyphens.
     """
-    checked = RankSettings.from_keywords(settings)
+    checked = RankSettings(**settings)
     check_settings(checked)
     with open_store(Path(out)) as store, shared_database(store.scratch, checked.memory_bytes):
         job = take_in(corpus, background, pipeline, checked, store)
@@ -72,7 +73,7 @@ def _writers(results: Results) -> dict[str, Callable[[Path], None]]:
 
 
 def _rehearse(job: Job) -> Estimate:
-    start, scratch = time.perf_counter(), job.new_scratch()
+    start, scratch = time.perf_counter(), Path(tempfile.mkdtemp(dir=job.store.scratch))
     job.new_prober = partial(RehearsingProber, scratch=scratch)
     results = Results(job.store.out, rank_lists(job))
     for name, write in _writers(results).items():

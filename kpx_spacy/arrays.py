@@ -1,5 +1,7 @@
 """Index arithmetic that NumPy lacks."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 
@@ -47,3 +49,10 @@ def best_without_overlap(
             is_taken[start : start + size] = b"\1" * size
             chosen.append(index)
     return np.array(chosen, dtype=np.int64)
+
+
+def numbered(values: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The different strings in the order of their first use, and each one's index among them."""
+    numbers: dict[str, int] = {}
+    codes = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int64)
+    return np.array(list(numbers), dtype=object), codes

@@ -17,13 +17,12 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
 from kpx_spacy.chunker import cascade, features
-from kpx_spacy.chunker.candidates import Candidates
+from kpx_spacy.chunker.candidates import ChunkSpans, find_candidates, word_kinds
 from kpx_spacy.chunker.cascade import EARLIER_STAGE, INTERCEPT, Weights
-from kpx_spacy.chunker.component import read_candidates
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.probes import LogProbs
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.probing import DocProber
 
 STREUSLE = (
@@ -46,17 +45,17 @@ def regress(matrix: np.ndarray | sparse.csr_array, labels: np.ndarray) -> list[f
     return np.r_[fitted.intercept_, fitted.coef_[0]].round(3).tolist()
 
 
-def fit_surface(spans: Candidates, labels: np.ndarray, credit: str) -> Weights:
-    words = spans.words
+def fit_surface(spans: ChunkSpans, labels: np.ndarray, credit: str) -> Weights:
+    names, kind_of_word = word_kinds(spans.text)
     columns = dict(features.surface_features(spans))
-    counts = np.bincount(words.kind)
+    counts = np.bincount(kind_of_word)
     kept = [
         number
-        for number, kind in enumerate(words.kinds)
+        for number, kind in enumerate(names)
         if kind and counts[number] >= (MIN_ENDINGS if kind.startswith("-") else MIN_STOP_WORDS)
     ]
     places = dict(features.kinds_by_place(spans))
-    one_hot = sparse.eye_array(len(words.kinds) + 1, format="csr")[:, np.add(kept, 1)]
+    one_hot = sparse.eye_array(len(names) + 1, format="csr")[:, np.add(kept, 1)]
     by_kind = sparse.hstack([one_hot[kinds] for kinds in places.values()])
     general = sparse.csr_array(np.column_stack(list(columns.values())))
     # Every span is also shown without the kinds of its words, as in any other language, so that
@@ -64,12 +63,12 @@ def fit_surface(spans: Candidates, labels: np.ndarray, credit: str) -> Weights:
     matrix = sparse.block_array([[general, by_kind], [general, None]], format="csr")
     fitted = regress(matrix, np.tile(labels, 2))
     rows = np.reshape(fitted[len(columns) + 1 :], (len(places), -1)).T.tolist()
-    word_kinds = {
-        words.kinds[number]: dict(zip(places, row, strict=True))
+    by_name = {
+        names[number]: dict(zip(places, row, strict=True))
         for number, row in zip(kept, rows, strict=True)
     }
     surface = dict(zip([INTERCEPT, *columns], fitted, strict=False))
-    return Weights(credit, 0.0, surface, {}, {}, words.lang, word_kinds)
+    return Weights(credit, 0.0, surface, {}, {}, spans.text.lang, by_name)
 
 
 def fit_stage(named: features.Features, earlier: np.ndarray, labels: np.ndarray) -> dict:
@@ -80,9 +79,9 @@ def fit_stage(named: features.Features, earlier: np.ndarray, labels: np.ndarray)
 
 
 def fit_model_stages(
-    weights: Weights, spans: Candidates, labels: np.ndarray, log_probs: LogProbs
+    weights: Weights, spans: ChunkSpans, labels: np.ndarray, log_probs: LogProbs
 ) -> Weights:
-    alone = cascade.probe_words(spans.words, log_probs)
+    alone = cascade.probe_words(spans, log_probs)
     log_odds = cascade.surface_log_odds(spans, weights)
     masked_words = fit_stage(features.masked_word_features(spans, alone), log_odds, labels)
     log_odds = cascade.weigh(features.masked_word_features(spans, alone), masked_words, log_odds)
@@ -118,14 +117,14 @@ def main(
     docs = read_gold_sentences(gold, nlp.vocab)
     engine = shared_engine(model or default_model(lang), precision="fp32", lang=lang)
 
-    def prepare(batch: DocWords) -> tuple[Candidates, np.ndarray, LogProbs]:
+    def prepare(batch: DocBatch) -> tuple[ChunkSpans, np.ndarray, LogProbs]:
         prober = DocProber(batch, engine, reads_whole_windows=False)
-        spans = read_candidates(batch, prober.alignment, nlp)
+        spans = find_candidates(batch.text, prober.alignment)
         return spans, is_gold(spans, batch), prober.log_probs
 
-    spans, labels, _ = prepare(DocWords(docs))
+    spans, labels, _ = prepare(DocBatch(docs))
     weights = fit_surface(spans, labels, credit)
-    spans, labels, log_probs = prepare(sample := DocWords(docs[:sentences]))
+    spans, labels, log_probs = prepare(sample := DocBatch(docs[:sentences]))
     weights = fit_model_stages(weights, spans, labels, log_probs)
     best = at_best_threshold(spans, cascade.confidences(spans, log_probs, weights), sample)
     weights = replace(weights, threshold=int(100 * best.threshold) / 100)

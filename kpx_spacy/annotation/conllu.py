@@ -14,7 +14,7 @@ from kpx_spacy.pipeline.sentences import read_words
 def write(docs: Iterable[Doc]) -> Iterator[str]:
     comments = {"generator": GENERATOR}
     for doc in docs:
-        words, marks = read_words(doc), _marks(doc)
+        words, marks = read_words(doc, as_tokens=True), _marks(doc)
         if not len(words):
             continue
         name = _one_line(doc.user_data["id"])

@@ -1,60 +1,60 @@
 """The spans that could be chunks."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from kpx_spacy.arrays import any_between
-from kpx_spacy.chunker.words import WordFacts
+from kpx_spacy.arrays import numbered
+from kpx_spacy.mlm.alignment import Alignment
+from kpx_spacy.text.general_language import listed_frequencies
+from kpx_spacy.text.spans import Spans, all_spans
+from kpx_spacy.text.words import Words, remembered
 
 MAX_WORDS = 5
+# Every language of wordfreq has the small list, which ends at once in a million words.
+_WORD_LIST, RAREST_ZIPF = "small", 3.0
+# Typical values, for languages that lack a frequency list or stop words.
+_STOP_WORD_ZIPF, _ONE_PIECE_ZIPF = 6.0, 4.7
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """Spans of some words, by their first word and length."""
+class ChunkSpans(Spans):
+    """Spans of some words, and what the chunker knows of those words without running the model."""
 
-    words: WordFacts
-    first: np.ndarray
-    length: np.ndarray
+    _: KW_ONLY
+    alignment: Alignment
 
-    def __len__(self) -> int:
-        return len(self.first)
+    @property
+    def zipf(self) -> np.ndarray:
+        """Each word's log10 of its frequency in a billion words."""
+        if listed_frequencies(self.text.lang, _WORD_LIST):
+            return _listed_zipf(self.text)
+        known = [self.text.is_stop, self.alignment.n_pieces == 1]
+        return np.select(known, [_STOP_WORD_ZIPF, _ONE_PIECE_ZIPF], RAREST_ZIPF)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Candidates":
-        return Candidates(self.words, self.first[chosen], self.length[chosen])
-
-    @cached_property
-    def last(self) -> np.ndarray:
-        return self.first + self.length - 1
+    @property
+    def is_stop(self) -> np.ndarray:
+        text = self.text
+        is_stop = text.is_stop if text.lexicon.stop_words else self.zipf >= _STOP_WORD_ZIPF
+        return is_stop & ~is_symbol(text)
 
     def inner_mean(self, values: np.ndarray) -> np.ndarray:
         """The mean of a word's value between the first and the last word; 0 for two words."""
         # Not by running totals, whose rounding would depend on the other texts of a batch.
         inner = (
-            np.where(place < self.length - 1, values.take(self.first + place, mode="clip"), 0)
+            np.where(place < self.length - 1, values.take(self.start + place, mode="clip"), 0)
             for place in range(1, MAX_WORDS - 1)
         )
         return sum(inner) / np.maximum(self.length - 2, 1)
 
-    def before(self, values: np.ndarray) -> np.ndarray:
-        """The value of the word before; 0 at the start of a sentence."""
-        return np.where(self.words.starts_sentence[self.first], 0, values[self.first - 1])
-
-    def after(self, values: np.ndarray) -> np.ndarray:
-        """The value of the word after; 0 at the end of a sentence."""
-        following = np.append(np.where(self.words.starts_sentence, 0, values), 0)
-        return following[self.last + 1]
-
     def best_rivals(self, values: np.ndarray) -> dict[str, np.ndarray]:
         """For each span, the highest value of the others around, inside and across it, or 0."""
-        table = np.zeros((len(self.words) + 2 * MAX_WORDS, MAX_WORDS + 1))
-        table[self.first + MAX_WORDS, self.length] = values
+        table = np.zeros((len(self.text) + 2 * MAX_WORDS, MAX_WORDS + 1))
+        table[self.start + MAX_WORDS, self.length] = values
         best = {relation: np.zeros(len(self)) for relation in ("around", "inside", "across")}
         for length in range(2, MAX_WORDS + 1):
             for start in range(1 - length, MAX_WORDS):
-                rival = table[self.first + MAX_WORDS + start, length]
+                rival = table[self.start + MAX_WORDS + start, length]
                 around = (start <= 0) & (start + length >= self.length)
                 inside = (start >= 0) & (start + length <= self.length)
                 relations = {
@@ -67,10 +67,31 @@ class Candidates:
         return best
 
 
-def find_candidates(words: WordFacts) -> Candidates:
+def find_candidates(text: Words, alignment: Alignment) -> ChunkSpans:
     """Spans of 2 to `MAX_WORDS` words in one sentence, with no punctuation mark at either end."""
-    lengths = np.arange(2, MAX_WORDS + 1)
-    first, length = np.repeat(np.arange(len(words)), len(lengths)), np.tile(lengths, len(words))
-    spans = Candidates(words, first, length)[first + length <= len(words)]
-    crosses = any_between(words.starts_sentence, spans.first + 1, spans.last + 1)
-    return spans[~crosses & ~words.is_symbol[spans.first] & ~words.is_symbol[spans.last]]
+    bounds = all_spans(text.starts_sentence, range(2, MAX_WORDS + 1))
+    spans = ChunkSpans(text, *bounds, alignment=alignment)
+    has_symbol_at_end = is_symbol(text)[spans.start] | is_symbol(text)[spans.last]
+    return spans[~has_symbol_at_end & ~spans.any(text.is_address)]
+
+
+@remembered
+def is_symbol(text: Words) -> np.ndarray:
+    return text.where_form(lambda form: not any(map(str.isalnum, form)))
+
+
+def word_kinds(text: Words) -> tuple[np.ndarray, np.ndarray]:
+    """Kinds, and each word's index among them: a stop word itself, or an ending such as "-ly"."""
+    stop_words = text.lexicon.stop_words
+    kinds, codes = numbered(
+        form if form in stop_words else f"-{form[-2:]}" if len(form) > 3 and form.isalpha() else ""
+        for form in text.folded_forms
+    )
+    return kinds, codes[text.form]
+
+
+@remembered
+def _listed_zipf(text: Words) -> np.ndarray:
+    listed = listed_frequencies(text.lang, _WORD_LIST)
+    per_billion = np.array([listed.get(form, 0) * 1e9 for form in text.folded_forms])
+    return np.log10(np.maximum(per_billion, 10**RAREST_ZIPF))[text.form]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from kpx_spacy.chunker.candidates import Candidates
+from kpx_spacy.chunker.candidates import ChunkSpans, is_symbol, word_kinds
 from kpx_spacy.chunker.features import (
     Features,
     kinds_by_place,
@@ -17,7 +17,6 @@ from kpx_spacy.chunker.features import (
     surface_features,
 )
 from kpx_spacy.chunker.packing import packed_probes
-from kpx_spacy.chunker.words import WordFacts
 from kpx_spacy.mlm.probes import LogProbs
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -45,9 +44,9 @@ def read_weights(path: Path = WEIGHTS_FILE) -> Weights:
     return Weights(**json.loads(path.read_text(encoding="utf-8")))
 
 
-def confidences(spans: Candidates, log_probs: LogProbs, weights: Weights) -> np.ndarray:
+def confidences(spans: ChunkSpans, log_probs: LogProbs, weights: Weights) -> np.ndarray:
     """The probability that each span is a chunk; NaN where the model cannot judge an end of it."""
-    alone = probe_words(spans.words, log_probs)
+    alone = probe_words(spans, log_probs)
     log_odds = surface_log_odds(spans, weights)
     with np.errstate(divide="ignore", invalid="ignore"):
         log_odds = weigh(masked_word_features(spans, alone), weights.masked_words, log_odds)
@@ -58,32 +57,32 @@ def confidences(spans: Candidates, log_probs: LogProbs, weights: Weights) -> np.
     return expit(log_odds)
 
 
-def surface_log_odds(spans: Candidates, weights: Weights) -> np.ndarray:
+def surface_log_odds(spans: ChunkSpans, weights: Weights) -> np.ndarray:
     log_odds = weigh(surface_features(spans), weights.surface)
-    if spans.words.lang == weights.word_kind_language:
-        rows = [{}, *(weights.word_kinds.get(kind, {}) for kind in spans.words.kinds)]
+    if spans.text.lang == weights.word_kind_language:
+        rows = [{}, *(weights.word_kinds.get(kind, {}) for kind in word_kinds(spans.text)[0])]
         for place, kinds in kinds_by_place(spans):
             log_odds += np.array([row.get(place, 0.0) for row in rows])[kinds]
     return log_odds
 
 
-def shortlist(spans: Candidates, log_odds: np.ndarray) -> np.ndarray:
+def shortlist(spans: ChunkSpans, log_odds: np.ndarray) -> np.ndarray:
     """The indices of the spans that go on to the third stage."""
     needed = np.where(spans.length == 2, _SHORTLIST_PAIRS, _SHORTLIST_LONGER)
     return np.flatnonzero(expit(log_odds) >= needed)
 
 
-def probe_words(words: WordFacts, log_probs: LogProbs) -> np.ndarray:
+def probe_words(spans: ChunkSpans, log_probs: LogProbs) -> np.ndarray:
     """Each word's log-probability with its neighbours visible; NaN for punctuation."""
-    real = np.flatnonzero(~words.is_symbol)
-    alone = np.full(len(words), np.nan)
-    alone[real] = log_probs(packed_probes(real, np.ones_like(real), words.alignment)[:, 0])
+    real = np.flatnonzero(~is_symbol(spans.text))
+    alone = np.full(len(spans.text), np.nan)
+    alone[real] = log_probs(packed_probes(real, np.ones_like(real), spans.alignment)[:, 0])
     return alone
 
 
-def probe_spans(spans: Candidates, log_probs: LogProbs) -> np.ndarray:
+def probe_spans(spans: ChunkSpans, log_probs: LogProbs) -> np.ndarray:
     """The log-probabilities of each span's first and last word, with the whole span masked."""
-    return log_probs(packed_probes(spans.first, spans.length, spans.words.alignment))
+    return log_probs(packed_probes(spans.start, spans.length, spans.alignment))
 
 
 def weigh(

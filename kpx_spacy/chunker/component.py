@@ -5,16 +5,12 @@ from typing import Any
 
 from spacy.language import Language
 
-from kpx_spacy.arrays import best_without_overlap
-from kpx_spacy.chunker.candidates import Candidates, find_candidates
+from kpx_spacy.chunker.candidates import find_candidates
 from kpx_spacy.chunker.cascade import confidences, read_weights
-from kpx_spacy.chunker.words import WordFacts
 from kpx_spacy.errors import check_probability
-from kpx_spacy.mlm.alignment import Alignment
-from kpx_spacy.pipeline.doc_words import LABEL, DocWords
+from kpx_spacy.pipeline.batch import LABEL, DocBatch
 from kpx_spacy.pipeline.extensions import add_span_extension
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
-from kpx_spacy.text.spelling import folded
 
 
 class Chunker(MaskedModelPipe):
@@ -43,22 +39,10 @@ class Chunker(MaskedModelPipe):
         self.claim_attr(f"{spans_key}_confidence")
         add_span_extension(str(self.attr))
 
-    def annotate(self, batch: DocWords) -> None:
+    def annotate(self, batch: DocBatch) -> None:
         prober = self.prober(batch)
-        spans = read_candidates(batch, prober.alignment, self.nlp)
+        spans = find_candidates(batch.text, prober.alignment)
         scores = confidences(spans, prober.log_probs, self.weights)
-        chosen = best_without_overlap(spans.first, spans.length, scores, self.threshold)
-        batch.store_chunks(
-            self.spans_key,
-            str(self.attr),
-            spans.first[chosen],
-            spans.length[chosen],
-            scores[chosen],
-            [LABEL] * len(chosen),
-        )
-
-
-def read_candidates(batch: DocWords, alignment: Alignment, nlp: Language) -> Candidates:
-    stop_words = set(map(folded, nlp.Defaults.stop_words))
-    words = batch.text, batch.space_after, batch.starts_sentence
-    return find_candidates(WordFacts.read(*words, alignment, str(nlp.lang), stop_words))
+        chosen = spans.best_without_overlap(scores, self.threshold)
+        labels = [LABEL] * len(chosen)
+        batch.store_chunks(self.spans_key, str(self.attr), spans[chosen], scores[chosen], labels)

@@ -14,7 +14,7 @@ from uuid import uuid4
 import numpy as np
 
 from kpx_spacy import __version__
-from kpx_spacy.compute.workers import Results, Setup, Tasks
+from kpx_spacy.compute.workers import Setup, TaskResults, Tasks
 from kpx_spacy.errors import KpxError
 
 # A Dataset cannot be fed while it runs, so tasks go in waves that bound our memory.
@@ -76,7 +76,7 @@ class Cluster:
         remote: Any = ray.remote(num_gpus=int(on_gpus))(_attempt)
         return _unwrapped(ray.get(remote.remote(function)))
 
-    def map(self, setup: Setup, tasks: Tasks, *, on_gpus: bool = False) -> Results:
+    def map(self, setup: Setup, tasks: Tasks, *, on_gpus: bool = False) -> TaskResults:
         import ray.data
 
         if setup not in self._shared:

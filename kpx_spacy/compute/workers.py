@@ -29,23 +29,23 @@ Setup = Callable[[int], Callable[[Any], Any]]
 """From a worker's number to the function that does its tasks. It runs once in each worker."""
 Tasks = Iterable[tuple[Any, Any]]
 """Pairs of a note, which stays in this process, and a task."""
-Results = Generator[tuple[Any, Any], None, None]
+TaskResults = Generator[tuple[Any, Any], None, None]
 """Each task's note and its result."""
-Spread = Callable[[Setup, Tasks], Results]
+Spread = Callable[[Setup, Tasks], TaskResults]
 
 _work: Callable[[Any], Any]
 
 
-def here(setup: Setup, tasks: Tasks) -> Results:
+def here(setup: Setup, tasks: Tasks) -> TaskResults:
     yield from _in_turn(setup(0), tasks)
 
 
-def _in_turn(work: Callable[[Any], Any], tasks: Tasks) -> Results:
+def _in_turn(work: Callable[[Any], Any], tasks: Tasks) -> TaskResults:
     for note, task in tasks:
         yield note, work(task)
 
 
-def on_cores(setup: Setup, tasks: Tasks, *, at_most: int) -> Results:
+def on_cores(setup: Setup, tasks: Tasks, *, at_most: int) -> TaskResults:
     """Begin here, and go on in a process for each core once the job proves long."""
     stream, work, seconds = iter(tasks), setup(0), 0.0
     for note, task in stream:
@@ -96,7 +96,7 @@ class Processes:
             | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"},
         )
 
-    def map(self, tasks: Tasks) -> Results:
+    def map(self, tasks: Tasks) -> TaskResults:
         pending: deque[tuple[Any, Any]] = deque()
         try:
             for note, task in tasks:

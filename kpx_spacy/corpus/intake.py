@@ -12,7 +12,7 @@ from spacy.language import Language
 from kpx_spacy.compute.cluster import connect
 from kpx_spacy.compute.workers import on_cores_within
 from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.listed_words import tokenised_like
 from kpx_spacy.corpus.tokens.spool import Spool
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
@@ -79,19 +79,19 @@ def take_in(
     documents = chain(first, documents)
     worker_bytes = _TRAINED_WORKER_BYTES if nlp.pipeline else PROCESS_BYTES
     spread = cluster.map if cluster else on_cores_within(settings.memory_bytes, worker_bytes)
-    files, background_files = write_shards(documents, nlp, store.folder, spread), []
+    files, background_files = write_shards(documents, nlp, store.folder, spread, notes), []
     if shares_source or background is not None:
         source = corpus if background is None else background
         others = chosen_background.select(spool.replay(nlp.vocab) if spool else read(source))
         if shares_source and chosen:
             others = filterfalse(chosen.matches, others)
-        background_files = write_shards(others, nlp, store.folder, spread)
+        background_files = write_shards(others, nlp, store.folder, spread, notes)
     notes = list(dict.fromkeys(notes))
     for note in notes:
         log.info("%s", note)
 
     tokens = [file.tokens(store.folder) for file in files + background_files]
-    lexicon = Lexicon(tokens, str(nlp.lang), settings.case)
+    lexicon = CorpusLexicon(tokens, str(nlp.lang), settings.case)
     foreground, others_stored = (
         StoredCorpus(store.folder, part, lexicon, settings.repeats) if part else None
         for part in (files, background_files)

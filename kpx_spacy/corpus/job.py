@@ -1,6 +1,5 @@
 """What the lists of one run share: the corpus, its background, the settings and the models."""
 
-import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,10 +10,11 @@ import pandas as pd
 
 from kpx_spacy.compute.cluster import Cluster
 from kpx_spacy.corpus.columns.dispersion import Parts
+from kpx_spacy.corpus.counting.filters import Filters
 from kpx_spacy.corpus.counting.types import Types
+from kpx_spacy.corpus.scoring.contexts import Sampling
 from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.readers.frequency_lists import FrequencyList
 from kpx_spacy.settings import RankSettings
@@ -23,10 +23,6 @@ from kpx_spacy.store.output_folder import Store
 if TYPE_CHECKING:
     from kpx_spacy.corpus.scoring.devices import Devices
     from kpx_spacy.mlm.engine import Engine
-
-
-class NothingPasses(KpxError):
-    """A list would be empty. The message says which filter to relax."""
 
 
 @dataclass(frozen=True)
@@ -69,20 +65,22 @@ class Job:
 
         return Devices(self.settings, self.cluster, self.store.resources)
 
-    def new_scratch(self) -> Path:
-        """An empty folder that lasts until the run ends."""
-        return Path(tempfile.mkdtemp(dir=self.store.scratch))
+    @cached_property
+    def filters(self) -> Filters:
+        return Filters(self.settings, lambda found: self.prober().holds_split_word(found))
 
-    def groups_by_lemma(self, *, by_default: bool) -> bool:
-        has_lemmas = self.corpus.lexicon.has("lemma")
-        if self.settings.group_by == "lemma" and not has_lemmas:
-            raise KpxError(
-                "Grouping by lemma needs lemmas, and the corpus has none. Name a pipeline with "
-                "a lemmatizer, such as --pipeline en_core_web_sm."
-            )
-        return self.settings.group_by == "lemma" or (
-            self.settings.group_by == "auto" and has_lemmas and by_default
-        )
+    def sampling(self, model: str | None = None) -> Sampling:
+        return Sampling(self.prober(model), self.settings.seed, self.settings.max_contexts)
+
+    def model_pair(self) -> tuple[Sampling, Sampling]:
+        """The foreground model and its base, which must split words alike."""
+        from kpx_spacy.mlm.keyness_evidence import check_same_vocabulary, default_background
+
+        settings, folder = self.settings, str(self.settings.foreground_model)
+        base = settings.model or default_background(folder, self.corpus.lexicon.lang)
+        foreground, background = self.sampling(folder), self.sampling(base)
+        check_same_vocabulary(foreground.prober.engine, background.prober.engine)
+        return foreground, background
 
     @cached_property
     def parts(self) -> Parts:

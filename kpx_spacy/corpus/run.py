@@ -1,42 +1,34 @@
 """The corpus job from a tokenised corpus to ranked lists in the store."""
 
-import json
 import logging
-from collections.abc import Callable
-from dataclasses import asdict
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import pandas as pd
 
 from kpx_spacy import __version__
-from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
-from kpx_spacy.corpus.lists.filters import stop_list_entries
-from kpx_spacy.corpus.lists.patterns import rank_patterns
-from kpx_spacy.corpus.lists.phrases import check_phrase_settings, rank_phrases
+from kpx_spacy.corpus.counting.filters import NothingPasses, stop_list_entries
+from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
-from kpx_spacy.corpus.lists.terms import (
-    check_keyphrase_inputs,
-    check_keyphrase_settings,
-    rank_keyphrases,
-)
+from kpx_spacy.corpus.lists.terms.ranking import check_keyphrase_inputs
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.settings import RankSettings
+from kpx_spacy.settings import LISTS, RankSettings
 from kpx_spacy.wording import counted
 
 log = logging.getLogger(__name__)
 
-_RANKERS: dict[str, Callable[[Job], RankedList]] = {
-    "phrases": rank_phrases,
-    "keyphrases": rank_keyphrases,
-    "patterns": rank_patterns,
-}
+
+def _ranking(name: str) -> ModuleType:
+    return import_module(f"kpx_spacy.corpus.lists.{LISTS[name].package}.ranking")
 
 
 def check_settings(settings: RankSettings) -> None:
     """Refuse what can be refused before the corpus is read."""
-    check_phrase_settings(settings)
-    check_keyphrase_settings(settings)
+    for name in LISTS:
+        if check := getattr(_ranking(name), "check", None):
+            check(settings)
     stop_list_entries(settings)
     if (settings.device, settings.precision) != ("auto", "auto"):
         from kpx_spacy.mlm.devices import choose_device, choose_precision
@@ -64,10 +56,13 @@ def rank_lists(job: Job) -> dict[str, Any]:
     log.info("Corpus: %s in %s.", *size)
     if corpus.duplicates.summary["words"]:
         log.info("%s", describe_repeats(corpus.duplicates.summary, corpus.repeats))
+    if n_addresses := sum(int(shard.is_address.sum()) for shard in corpus):
+        job.reading_notes.append(f"Web addresses and handles ({n_addresses:,}) are in no phrase.")
+        log.info("%s", job.reading_notes[-1])
     methods: dict[str, dict[str, Any]] = {}
-    for name in (name for name in _RANKERS if name in job.settings.lists):
+    for name in (name for name in LISTS if name in job.settings.lists):
         try:
-            ranked = _RANKERS[name](job)
+            ranked = _ranking(name).rank(job)
         except NothingPasses as reason:
             methods[name] = {"rows": 0, "why_empty": str(reason)}
             empty = pd.DataFrame(columns=["rank", *LEADING_COLUMNS])
@@ -85,7 +80,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
         "version": __version__,
         "lang": corpus.lexicon.lang,
         "pipeline": job.pipeline,
-        "settings": json.loads(json.dumps(asdict(job.settings), default=str)),
+        "settings": job.settings.model_dump(mode="json"),
         "shards": list(corpus.files),
         "background_shards": list(background.files) if isinstance(background, StoredCorpus) else [],
         "corpus": {**_size(corpus), "parts": n_parts},

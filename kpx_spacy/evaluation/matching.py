@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kpx_spacy.errors import KpxError, check_choice
+from kpx_spacy.text.languages import described_languages, language_data
 from kpx_spacy.text.spelling import lowered
-from kpx_spacy.text.variants import SNOWBALL_LANGUAGES
 
 MATCHES = ("exact", "stemmed", "partial")
 
@@ -56,12 +56,13 @@ def _stemmer(lang: str | None) -> Callable[[str], str]:
 
     if lang == "en":
         return stem.PorterStemmer().stem  # The one that published keyphrase scores use.
-    if lang not in SNOWBALL_LANGUAGES:
+    if not (stemmer := language_data(lang).stemmer):
+        others = [code for code in described_languages() if language_data(code).stemmer]
         raise KpxError(
             f"There is no stemmer for the language {lang!r}. Match exactly, or name one of: "
-            f"{', '.join(sorted(['en', *SNOWBALL_LANGUAGES]))}."
+            f"{', '.join(sorted(['en', *others]))}."
         )
-    return stem.SnowballStemmer(SNOWBALL_LANGUAGES[lang]).stem
+    return stem.SnowballStemmer(stemmer).stem
 
 
 def _stretches(key: Key, longest: int) -> Iterator[Key]:

@@ -10,27 +10,23 @@ from typing import Self
 
 import numpy as np
 
-from kpx_spacy.arrays import concatenated_ranges
-from kpx_spacy.keyphrases.text import Text
-from kpx_spacy.keyphrases.word_classes import MODIFIER, NOUN
-from kpx_spacy.text.spelling import LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.arrays import numbered
+from kpx_spacy.text.spans import Spans
 from kpx_spacy.text.variants import common_form, phrase_key
+from kpx_spacy.text.word_classes import MODIFIER, NOUN
+from kpx_spacy.text.words import Words
 
 # Over the letters of `word_classes`. The bounds keep the search linear.
 _ENGLISH = re.compile("[AN]{0,20}N")
 _MODIFIERS_FIRST = re.compile("A{0,20}N+")
 _MODIFIERS_AFTER = re.compile("A?N+A*(?:LN+A*)?")
-_PATTERNS = {"en": _ENGLISH} | dict.fromkeys(
-    ["ar", "ca", "es", "fa", "fr", "gl", "he", "id", "it", "ms", "pl", "pt", "ro", "th", "vi"],
-    _MODIFIERS_AFTER,
-)
 
 
 @dataclass(frozen=True)
 class Candidates:
     """A text's distinct phrases in order of first appearance, and their occurrences in order."""
 
-    text: Text
+    text: Words
     classes: str
     phrases: list[str]  # each in its most frequent spelling
     # For each occurrence:
@@ -43,7 +39,7 @@ class Candidates:
 
     @classmethod
     def find(
-        cls, text: Text, classes: str, max_words: int, is_excluded: Callable[[str], bool]
+        cls, text: Words, classes: str, max_words: int, is_excluded: Callable[[str], bool]
     ) -> Self:
         """The longest runs of nouns and their modifiers. Variants of a phrase are one candidate."""
         numbers: dict[str, int] = {}
@@ -62,6 +58,11 @@ class Candidates:
         return cls(text, classes, phrases, *np.array(occurrences, dtype=np.int64).reshape(-1, 3).T)
 
     @cached_property
+    def spans(self) -> Spans:
+        """The occurrences."""
+        return Spans(self.text, self.first, self.end)
+
+    @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.phrase)
 
@@ -77,9 +78,7 @@ class Candidates:
     @cached_property
     def word_types(self) -> np.ndarray:
         """For each word, a number that it shares with its variants."""
-        numbers: dict[str, int] = {}
-        forms = map(common_form(self.text.lang), self.text.words)
-        return np.array([numbers.setdefault(form, len(numbers)) for form in forms])
+        return numbered(map(common_form(self.text.lang), self.text.words))[1]
 
     @cached_property
     def content_words(self) -> np.ndarray:
@@ -89,12 +88,11 @@ class Candidates:
     @property
     def title_end(self) -> int:
         """The end of the first sentence that has a candidate."""
-        return next(bound for bound in self.text.sentence_bounds if bound > self.first[0])
+        return int(self.text.sentence_bounds[self.text.sentence[self.first[0]] + 1])
 
     def over_words(self, values: np.ndarray, join: np.ufunc = np.add) -> np.ndarray:
         """From a value or a row for each word to one for each occurrence."""
-        words, _ = concatenated_ranges(self.first, self.end)
-        lengths = self.end - self.first
+        words, lengths = self.spans.member_words()[0], self.spans.length
         return join.reduceat(values[words], np.cumsum(lengths) - lengths)
 
     def over_occurrences(self, values: np.ndarray, join: np.ufunc = np.add) -> np.ndarray:
@@ -113,10 +111,11 @@ class Candidates:
         return self.over_words(values[self.word_types])[self.first_occurrence]
 
 
-def _runs(text: Text, classes: str, max_words: int) -> Iterator[tuple[int, int]]:
-    pattern, words = _PATTERNS.get(text.lang, _MODIFIERS_FIRST), text.words
-    bounds = {*text.sentence_bounds, *_layout_breaks(text, classes)}
-    if text.lang in LANGUAGES_WITHOUT_SPACES:
+def _runs(text: Words, classes: str, max_words: int) -> Iterator[tuple[int, int]]:
+    pattern = _MODIFIERS_AFTER if text.language.modifiers_follow else _MODIFIERS_FIRST
+    pattern, words = _ENGLISH if text.lang == "en" else pattern, text.words
+    bounds = {*text.sentence_bounds.tolist(), *_layout_breaks(text, classes)}
+    if not text.language.has_spaces:
         max_words *= 2 if all(len(word) == 1 for word in words if not word.isascii()) else 1
     else:
         bounds.update(place for place in range(1, len(words)) if words[place] == words[place - 1])
@@ -131,7 +130,7 @@ def _runs(text: Text, classes: str, max_words: int) -> Iterator[tuple[int, int]]
                 yield from (part.span() for part in parts)
 
 
-def _layout_breaks(text: Text, classes: str) -> Iterator[int]:
+def _layout_breaks(text: Words, classes: str) -> Iterator[int]:
     """The words after a tab or a heading. Other line ends may only wrap a paragraph."""
     gaps = list(re.finditer(r"[\t\n]", text.string))
     places = np.searchsorted(text.start_char, [gap.start() for gap in gaps]).tolist()

@@ -6,17 +6,16 @@ multilingual one carries it over to languages that have no examples.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from importlib import resources
 
 import numpy as np
 
-from kpx_spacy.keyphrases.text import Text
-from kpx_spacy.keyphrases.word_classes import MODIFIER, NOUN, OTHER, corrected
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.states import piece_states, word_means
-from kpx_spacy.text.spelling import LANGUAGES_WITHOUT_SPACES, has_letter
+from kpx_spacy.text.languages import language_data
+from kpx_spacy.text.spelling import has_letter
+from kpx_spacy.text.word_classes import MODIFIER, NOUN, OTHER, corrected
+from kpx_spacy.text.words import Sentence, Words
 
 # Word classes are clearest this far up; later layers turn to meaning.
 _DEPTH = 1 / 3
@@ -51,7 +50,7 @@ class ClassProbe:
         left_out = targets - (targets - states @ self._weights - self._bias) / (1 - leverage)
         self.accuracy = float(np.mean(left_out.argmax(axis=1) == targets.argmax(axis=1)))
 
-    def classes(self, texts: Sequence[Text], engine: Engine) -> Iterator[str]:
+    def classes(self, texts: Sequence[Words], engine: Engine) -> Iterator[str]:
         if self.accuracy < _MIN_ACCURACY:
             yield from (corrected(text, [NOUN] * len(text)) for text in texts)
             return
@@ -67,10 +66,9 @@ class ClassProbe:
         start = 0
         for text in texts:
             own = slice(start, start := start + len(text))
-            if text.lang in LANGUAGES_WITHOUT_SPACES:
-                # A character that is a stop word alone is none within a longer word.
-                text = replace(text, is_stop=text.is_stop & ~shares_piece[own])
-            yield corrected(text, classes[own])
+            # A character that is a stop word alone is none within a longer word.
+            is_stop = text.is_stop & (text.language.has_spaces | ~shares_piece[own])
+            yield corrected(text, classes[own], is_stop)
 
 
 def _states(engine: Engine, sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.ndarray]:
@@ -90,5 +88,5 @@ def _examples(lang: str) -> Iterator[tuple[Sentence, str]]:
             section = line.strip("[]")
         elif section and (lang != "en" or section == "en"):
             marks, words, gaps = zip(*re.findall(r"([*+]?)(\w+|\S)( ?)", line), strict=True)
-            spaces = [bool(gap) and section not in LANGUAGES_WITHOUT_SPACES for gap in gaps]
+            spaces = [bool(gap) and language_data(section).has_spaces for gap in gaps]
             yield Sentence(words, spaces), "".join(_MARKS[mark] for mark in marks)

@@ -3,20 +3,16 @@
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
 from spacy.language import Language
-from spacy.parts_of_speech import NAMES
 from spacy.tokens import Doc
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.keyphrases.ranking import Ranker
 from kpx_spacy.keyphrases.registry import default_encoder
-from kpx_spacy.keyphrases.text import Text
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_keyphrase_extension, store_keyphrases
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
 from kpx_spacy.pipeline.saved_model import ModelSlot
-from kpx_spacy.pipeline.sentences import Words
 
 
 class KeyphraseRanker(MaskedModelPipe):
@@ -50,13 +46,18 @@ class KeyphraseRanker(MaskedModelPipe):
         self.claim_attr(attr)
         add_keyphrase_extension(attr)
 
-    def annotate(self, batch: DocWords) -> None:
-        pairs = zip(batch.docs, batch.words, strict=True)
-        texts = [read_text(doc, words, self.ranker.lang) for doc, words in pairs]
+    def annotate(self, batch: DocBatch) -> None:
         t5 = self.models["t5"].engine if "t5" in self.models else None
-        ranked = self.ranker.rank(texts, self.models["encoder"].engine, t5)
+        ranked = self.ranker.rank(batch.words, self.models["encoder"].engine, t5)
         for doc, keyphrases in zip(batch.docs, ranked, strict=True):
-            store_keyphrases(doc, str(self.attr), keyphrases)
+            widened = [(text, score, _whole_tokens(doc, own)) for text, score, own in keyphrases]
+            store_keyphrases(doc, str(self.attr), widened)
+
+
+def _whole_tokens(doc: Doc, bounds: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """A word that the tokenizer left glued to another is shown with it."""
+    spans = (doc.char_span(start, end, alignment_mode="expand") for start, end in bounds)
+    return [(span.start_char, span.end_char) for span in spans if span]
 
 
 class T5Slot(ModelSlot):
@@ -76,13 +77,3 @@ class T5Slot(ModelSlot):
 
         for part in load_t5(self.source):
             part.save_pretrained(folder)
-
-
-def read_text(doc: Doc, words: Words, lang: str) -> Text:
-    """Tags count only if every word has one."""
-    attributes: list[int | str] = ["POS", "IS_STOP"]
-    pos, is_stop = doc.to_array(attributes)[words.token].T
-    tags = np.array([NAMES[tag] for tag in pos.tolist()]) if pos.all() else None
-    return Text(
-        doc.text, lang, words.start_char, words.end_char, words.starts_sentence, is_stop == 1, tags
-    )

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.keyphrases.text import Text
 from kpx_spacy.mlm.alignment import Alignment, Sentence
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.states import row_states, word_means
+from kpx_spacy.text.words import Words
 
 # As much as sentence encoders are trained to read.
 PASSAGE_PIECES = 254
@@ -40,7 +40,7 @@ class Encoder:
         bounds = zip(alignment.sentence_start, alignment.sentence_end, strict=True)
         return [alignment.ids[start:end] for start, end in bounds]
 
-    def passages(self, text: Text, size: int = PASSAGE_PIECES) -> Passages:
+    def passages(self, text: Words, size: int = PASSAGE_PIECES) -> Passages:
         alignment = self.engine.aligner.align(text.sentences())
         size = min(size, self.engine.max_pieces)
         return Passages(alignment, cut_into_passages(np.unique(alignment.sentence_end), size))
@@ -78,7 +78,7 @@ class Encoder:
         pieces = np.concatenate([row[self.engine.text_positions] for row in values])
         return word_means(pieces, passages.alignment)
 
-    def word_states(self, texts: Sequence[Text], layer: int = -1) -> Iterator[np.ndarray]:
+    def word_states(self, texts: Sequence[Words], layer: int = -1) -> Iterator[np.ndarray]:
         """For each text, a vector for each word in its context."""
         passages = [self.passages(text) for text in texts]
         return map(self.over_pieces, passages, self.passage_states(passages, layer))

@@ -11,10 +11,11 @@ from kpx_spacy.keyphrases.class_probe import ClassProbe
 from kpx_spacy.keyphrases.diversity import choose_diverse
 from kpx_spacy.keyphrases.encoder import Encoder
 from kpx_spacy.keyphrases.registry import find_method
-from kpx_spacy.keyphrases.text import Text
-from kpx_spacy.keyphrases.word_classes import classes_from_tags, is_acronym
 from kpx_spacy.mlm.engine import Engine
+from kpx_spacy.text.spelling import lowered
 from kpx_spacy.text.variants import phrase_key
+from kpx_spacy.text.word_classes import classes_from_tags, is_tagged
+from kpx_spacy.text.words import Words
 
 Ranked = list[tuple[str, float, list[tuple[int, int]]]]
 """Best first: a phrase, its score, and the character offsets of each occurrence."""
@@ -47,7 +48,7 @@ class Ranker:
         listed = [*stop_phrases, *(entry for entry in stop_words if " " in entry)]
         self._stop_keys = {phrase_key(phrase, lang) for phrase in listed}
 
-    def rank(self, texts: Sequence[Text], engine: Engine, t5: object = None) -> list[Ranked]:
+    def rank(self, texts: Sequence[Words], engine: Engine, t5: object = None) -> list[Ranked]:
         encoder = Encoder(engine)
         documents = self.candidates(texts, engine)
         filled = [document for document in documents if len(document)]
@@ -56,27 +57,29 @@ class Ranker:
         ranked = map(self._choose, filled, scores, [encoder] * len(filled))
         return [next(ranked) if len(document) else [] for document in documents]
 
-    def candidates(self, texts: Sequence[Text], engine: Engine) -> list[Candidates]:
+    def candidates(self, texts: Sequence[Words], engine: Engine) -> list[Candidates]:
         texts = [text.with_whole_compounds() for text in texts]
-        judged = self._judge([text for text in texts if text.tags is None], engine)
+        judged = self._judge([text for text in texts if not is_tagged(text)], engine)
         return [
             Candidates.find(
                 text,
-                next(judged) if text.tags is None else classes_from_tags(text),
+                classes_from_tags(text) if is_tagged(text) else next(judged),
                 self.max_words,
                 self._is_excluded,
             )
             for text in texts
         ]
 
-    def _judge(self, texts: list[Text], engine: Engine) -> Iterator[str]:
+    def _judge(self, texts: list[Words], engine: Engine) -> Iterator[str]:
         probes = _probes.setdefault(engine, {})
         if self.lang not in probes:
             probes[self.lang] = ClassProbe(engine, self.lang)
         yield from probes[self.lang].classes(texts, engine)
 
     def _is_excluded(self, phrase: str) -> bool:
-        is_stop_word = phrase.lower() in self._stop_words and not is_acronym(phrase)
+        is_stop_word = lowered(phrase, self.lang) in self._stop_words and not (
+            len(phrase) > 1 and phrase.isupper()
+        )
         return is_stop_word or phrase_key(phrase, self.lang) in self._stop_keys
 
     def _choose(self, document: Candidates, scores: np.ndarray, encoder: Encoder) -> Ranked:

@@ -7,7 +7,8 @@ import numpy as np
 from kpx_spacy.arrays import running_total
 from kpx_spacy.keyphrases.candidates import Candidates
 from kpx_spacy.text.general_language import general_probabilities
-from kpx_spacy.text.spelling import LANGUAGES_THAT_CAPITALISE_NOUNS, LANGUAGES_WITHOUT_SPACES
+from kpx_spacy.text.languages import language_data
+from kpx_spacy.text.names import may_be_name
 from kpx_spacy.text.variants import common_form, parts_of
 
 _INFORMATION = 1.2
@@ -19,45 +20,41 @@ _BEFORE_OF = -0.5  # "the size of" belongs to what follows
 
 # A word's information is how many orders of magnitude it is rarer than the commonest words.
 _COMMONEST, _INFORMATION_RANGE = 0.01, (0.3, 5.0)
-# Here a word of so many letters is usually what English would write as two.
-_COMPOUNDING_LANGUAGES = {"af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "sv"}
+# Where compounds are written solid, a word of so many letters is usually one.
 _COMPOUND_LETTERS = 11
-_VAGUE_NOUNS = {
-    "en": """addition aim approach article aspect author basis case day example fact form goal issue
-        kind lot method month need number order paper part people problem purpose range result role
-        series set study technique term thing time today type use variety way week work year
-        yesterday monday tuesday wednesday thursday friday saturday sunday""",
-    "de": """beispiel euro fall frage jahr mensch milliarde million monat prozent tag teil uhr woche
-        zeit montag dienstag mittwoch donnerstag freitag samstag sonntag""",
-}
 
 
 def termhood(document: Candidates) -> np.ndarray:
     """Terms have two or three words, and rare ones."""
-    lang = document.text.lang
-    n_extra = np.maximum(document.n_words - 3, 0) * (lang not in LANGUAGES_WITHOUT_SPACES)
+    text, lang = document.text, document.text.lang
+    n_extra = np.maximum(document.n_words - 3, 0) * text.language.has_spaces
     heads = [phrase.split()[-1] for phrase in document.phrases]
-    is_name = np.array([head.istitle() for head in heads]) & (document.n_words > 1)
+    # An acronym is a term.
+    names = (may_be_name(text) & text.where_form(str.istitle))[document.spans.last]
+    is_name = (2 * document.over_occurrences(names.astype(int)) > document.counts) & (
+        document.n_words > 1
+    )
     is_vague = np.array([common_form(lang)(head) in _vague_forms(lang) for head in heads])
-    is_of = np.array([word == "of" for word in [*document.text.words, ""]], dtype=float)
+    is_of = document.spans.after(text.is_one_of(["of"]).astype(float))
     return (
         _INFORMATION * np.log(_information(document))
         + _ONE_WORD * is_one_word(document)
         + _EXTRA_WORD * n_extra
-        + _NAME * is_name * (lang not in LANGUAGES_THAT_CAPITALISE_NOUNS)
+        + _NAME * is_name
         + _VAGUE_HEAD * is_vague
-        + _BEFORE_OF * document.over_occurrences(is_of[document.end]) / document.counts
+        + _BEFORE_OF * document.over_occurrences(is_of) / document.counts
     )
 
 
 def is_one_word(document: Candidates) -> np.ndarray:
     is_compound = np.array([len(phrase) >= _COMPOUND_LETTERS for phrase in document.phrases])
-    return (document.n_words == 1) & ~(is_compound & (document.text.lang in _COMPOUNDING_LANGUAGES))
+    return (document.n_words == 1) & ~(is_compound & document.text.language.writes_compounds_solid)
 
 
 def _information(document: Candidates) -> np.ndarray:
     parts = [
-        [part for word in text.split() for part in parts_of(word)] for text in document.phrases
+        [part for word in text.split() for part in parts_of(word, document.text.lang)]
+        for text in document.phrases
     ]
     shares = general_probabilities([part for own in parts for part in own], document.text.lang)
     information = np.clip(np.log10(_COMMONEST / shares), *_INFORMATION_RANGE)
@@ -66,4 +63,4 @@ def _information(document: Candidates) -> np.ndarray:
 
 @cache
 def _vague_forms(lang: str) -> set[str]:
-    return set(map(common_form(lang), _VAGUE_NOUNS.get(lang, "").split()))
+    return set(map(common_form(lang), language_data(lang).vague_nouns))

@@ -4,19 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import tokenizers
 
 from kpx_spacy.arrays import any_between, running_total
-
-
-class Sentence(NamedTuple):
-    """Words, and for each whether whitespace follows it."""
-
-    words: Sequence[str]
-    spaces: Sequence[bool]
+from kpx_spacy.text.words import Sentence
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from spacy.language import Language
 from kpx_spacy.errors import check_range
 from kpx_spacy.mlm.keyness_evidence import Keyness, check_same_vocabulary
 from kpx_spacy.mlm.probes import MAX_WINDOW
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_score_extensions
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
 
@@ -46,7 +46,7 @@ class KeynessScorer(MaskedModelPipe):
             self._checked_sources = sources
         super().initialize()
 
-    def annotate(self, batch: DocWords) -> None:
+    def annotate(self, batch: DocBatch) -> None:
         spans = batch.all_spans(range(1, self.max_words + 1))
         foreground, background = (
             self.prober(batch, role).span_evidence(self.keyness, spans) for role in self.models

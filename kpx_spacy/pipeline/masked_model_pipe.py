@@ -15,7 +15,7 @@ from spacy.tokens import Doc
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.devices import choose_device, choose_precision
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.probing import DocProber
 from kpx_spacy.pipeline.saved_model import ModelSlot
 
@@ -57,7 +57,7 @@ class MaskedModelPipe(Pipe):
             for role, source in models.items()
         }
 
-    def annotate(self, batch: DocWords) -> None:
+    def annotate(self, batch: DocBatch) -> None:
         raise NotImplementedError
 
     def claim_attr(self, attr: str) -> None:
@@ -72,14 +72,14 @@ class MaskedModelPipe(Pipe):
                 )
         self.attr = attr
 
-    def prober(self, batch: DocWords, role: str = "model") -> DocProber:
+    def prober(self, batch: DocBatch, role: str = "model") -> DocProber:
         pipes = [self, *(p for _, p in self.nlp.pipeline if isinstance(p, MaskedModelPipe))]
         whole = any(pipe.reads_inner_words for pipe in pipes)
         return DocProber(batch, self.models[role].engine, reads_whole_windows=whole)
 
     def __call__(self, doc: Doc) -> Doc:
         self.initialize()
-        self.annotate(DocWords([doc]))
+        self.annotate(DocBatch([doc]))
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
@@ -90,7 +90,7 @@ class MaskedModelPipe(Pipe):
 
     def _annotated(self, docs: list[Doc]) -> list[Doc]:
         try:
-            self.annotate(DocWords(docs))
+            self.annotate(DocBatch(docs))
         except Exception as error:
             if len(docs) == 1:
                 self.get_error_handler()(self.name, self, docs, error)

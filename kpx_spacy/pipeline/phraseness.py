@@ -2,15 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 
 from kpx_spacy.errors import check_range
 from kpx_spacy.measures.phraseness import BOUNDARY_MEASURES
 from kpx_spacy.mlm.evidence import Phraseness
 from kpx_spacy.mlm.probes import MAX_WINDOW
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_score_extensions, add_word_extension, store_values
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
+from kpx_spacy.pipeline.sentences import read_words
 
 
 class PhrasenessScorer(MaskedModelPipe):
@@ -36,7 +38,7 @@ class PhrasenessScorer(MaskedModelPipe):
         add_score_extensions(attr)
         add_word_extension(f"{attr}_pieces")
 
-    def annotate(self, batch: DocWords) -> None:
+    def annotate(self, batch: DocBatch) -> None:
         prober = self.prober(batch)
         lengths = range(2, self.max_words + 1)
         if self.spans_key is None:
@@ -46,7 +48,10 @@ class PhrasenessScorer(MaskedModelPipe):
         evidence = prober.span_evidence(self.phraseness, spans)
         scores = {length: self.phraseness.score(evidence[length], length) for length in evidence}
         batch.store_scores(str(self.attr), spans, scores)
-        pieces = prober.pieces()
         for doc, words, first in zip(batch.docs, batch.words, batch.doc_bounds, strict=False):
-            own = pieces[first : first + len(words)]
-            store_values(doc, f"{self.attr}_pieces", words.start_char, words.end_char, own)
+            # A token may hold several words, or part of one.
+            tokens = read_words(doc, as_tokens=True)
+            starts = np.searchsorted(words.end_token, tokens.token, side="right")
+            ends = np.searchsorted(words.token, tokens.token, side="right")
+            pieces = prober.pieces(first + starts, first + ends)
+            store_values(doc, f"{self.attr}_pieces", tokens.start_char, tokens.end_char, pieces)

@@ -1,19 +1,18 @@
 """Probing a batch of Docs together, and never the same window of a Doc twice."""
 
 import hashlib
-from functools import partial
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.tokens import Doc
 
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import Engine, ModelIdentity
 from kpx_spacy.mlm.evidence import Evidence, Phraseness, layout_probes, read_evidence
 from kpx_spacy.mlm.keyness_evidence import Keyness
 from kpx_spacy.mlm.probes import KnownProbes, first_words, shift, whole_windows
-from kpx_spacy.pipeline.doc_words import DocWords, SpanStarts
-from kpx_spacy.pipeline.sentences import Words
+from kpx_spacy.pipeline.batch import DocBatch, SpanStarts
+from kpx_spacy.text.words import Words
 
 # Beside the Doc rather than in it: these are working values, and should not be serialised.
 _known: WeakKeyDictionary[Doc, dict[tuple[ModelIdentity, bytes], KnownProbes]] = WeakKeyDictionary()
@@ -26,16 +25,10 @@ class DocProber:
     costs a little, and spares a later component the same pass.
     """
 
-    def __init__(self, batch: DocWords, engine: Engine, *, reads_whole_windows: bool) -> None:
+    def __init__(self, batch: DocBatch, engine: Engine, *, reads_whole_windows: bool) -> None:
         self._batch, self._engine = batch, engine
         self._reads_whole_windows = reads_whole_windows
-        self.alignment = engine.aligner.align(
-            [
-                Sentence(words.text[part].tolist(), words.space_after[part].tolist())
-                for words in batch.words
-                for part in words.sentence_slices()
-            ]
-        )
+        self.alignment = engine.aligner.align(batch.text.sentences())
         self._per_doc = [
             _known.setdefault(doc, {}).setdefault((engine.identity, _digest(words)), KnownProbes())
             for doc, words in zip(batch.docs, batch.words, strict=True)
@@ -52,7 +45,7 @@ class DocProber:
         needed: dict[int, np.ndarray] = {}
         for length, own in starts.items():
             for offset, size in measure.stretches(length):
-                needed.setdefault(size, np.zeros(self._batch.n_words, bool))[own + offset] = True
+                needed.setdefault(size, np.zeros(len(self._batch.text), bool))[own + offset] = True
         probes = [layout_probes(measure.layout(n), np.flatnonzero(needed[n])) for n in needed]
         self._learn(np.concatenate(probes, axis=None))
 
@@ -61,11 +54,15 @@ class DocProber:
 
         return {length: partial(evidence, own) for length, own in starts.items()}
 
-    def pieces(self) -> list[list[str]]:
-        """Each word's pieces, as the model's vocabulary spells them."""
-        spelled = self._engine.aligner.pieces(self.alignment.ids)
-        bounds = zip(self.alignment.word_start, self.alignment.word_end, strict=True)
-        return [spelled[start:end] for start, end in bounds]
+    def pieces(self, starts: np.ndarray, ends: np.ndarray) -> list[list[str]]:
+        """The pieces of some runs of words, as the model's vocabulary spells them."""
+        alignment = self.alignment
+        first, last = alignment.word_start[starts].tolist(), alignment.word_end[ends - 1].tolist()
+        return [self._pieces[start:end] for start, end in zip(first, last, strict=True)]
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        return self._engine.aligner.pieces(self.alignment.ids)
 
     def log_probs(self, probes: np.ndarray) -> np.ndarray:
         self._learn(probes)

@@ -1,7 +1,5 @@
 """What the lists and their columns are, in a line each."""
 
-TITLES = {"phrases": "Phrases", "keyphrases": "Key phrases", "patterns": "Patterns"}
-
 # Columns that describe a row. All others are part of how it was scored.
 DESCRIPTIVE = {
     "rank": "Place in the list",
@@ -44,7 +42,8 @@ SCORING = {
     "exclusivity": "How far one side predicts the other in the corpus",
     "at_edge": "How often it stands at a clause's edge",
     "keyness": "How typical of this corpus it is",
-    "phraseness": "How strongly the words form a unit",
+    "phraseness": "How strongly the words form a unit. Unless the measure has its own, it is shape",
+    "shape": "How much it looks like a whole term, by its words and their neighbours: 0 to 1",
     "topicality": "How near it is to the corpus's other key words",
     "spread": "Grows with its neighbours and its documents",
     "neighbours": "Different words beside it",
@@ -62,7 +61,7 @@ MEANINGS = DESCRIPTIVE | SCORING
 # What `score` is, by the list's measure.
 SCORES = {
     "units": "cohesion × freedom, raised by exclusivity and at_edge, lowered after a determiner",
-    "terms": "keyness × topicality × phraseness × spread",
+    "terms": "keyness × topicality × shape × spread",
     "frames": "attraction × dependence × log2 distinct",
     "count-frames": "attraction × log2 distinct",
     "pmi": "The bits that an end gains from seeing the other",

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
-from kpx_spacy.report.glossary import TITLES
+from kpx_spacy.settings import LISTS
 from kpx_spacy.wording import counted, listed
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
@@ -78,7 +78,7 @@ def _size(size: dict[str, int]) -> str:
 
 def _list_method(name: str, method: dict[str, Any]) -> str:
     if not method["rows"]:
-        return f"No {TITLES[name].lower()} were found."
+        return f"No {LISTS[name].title.lower()} were found."
     details = [f"minimum count {method['min_count']}"]
     details += ["forms grouped by lemma"] if method.get("by_lemma") else []
     details += [
@@ -87,7 +87,7 @@ def _list_method(name: str, method: dict[str, Any]) -> str:
         if key not in ("rows", "measure", "min_count", "by_lemma") and value is not None
     ]
     return (
-        f"{TITLES[name]} ({counted(method['rows'], 'row')}) were ranked by the measure "
+        f"{LISTS[name].title} ({counted(method['rows'], 'row')}) were ranked by the measure "
         f"“{method['measure']}” ({'; '.join(details)})."
     )
 

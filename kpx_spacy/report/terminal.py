@@ -8,8 +8,8 @@ from rich.text import Text
 
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.report.controls import without_controls
-from kpx_spacy.report.glossary import TITLES
 from kpx_spacy.report.methods import quoted_share
+from kpx_spacy.settings import LISTS
 
 _NUMBERS = {"score": "{:.3f}", "frequency": "{:,}", "documents": "{:,}"}
 
@@ -23,10 +23,10 @@ def print_summary(results: Results, top: int) -> None:
     # Phrases come last, so that they are what stays on the screen.
     for name, method in reversed(results.run["lists"].items()):
         if not method["rows"]:
-            console.print(f"\nNo {TITLES[name].lower()}. {method['why_empty']}")
+            console.print(f"\nNo {LISTS[name].title.lower()}. {method['why_empty']}")
             continue
         console.print(
-            f"\n{TITLES[name]}: {method['rows']:,} by {method['measure']}, "
+            f"\n{LISTS[name].title}: {method['rows']:,} by {method['measure']}, "
             f"minimum count {method['min_count']}, in {results.out / f'{name}.tsv'}",
             style="bold",
             soft_wrap=True,

@@ -22,6 +22,7 @@ from typing import Any
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.files import check_writable, file_hash, locked, remove_drafts, written_whole
+from kpx_spacy.settings import LISTS
 from kpx_spacy.store.manifest import (
     first_manifest,
     lost_its_manifest,
@@ -31,7 +32,7 @@ from kpx_spacy.store.manifest import (
 )
 
 REPORT = "report.html"
-OUTPUTS = ("phrases.tsv", "keyphrases.tsv", "patterns.tsv", REPORT)
+OUTPUTS = (*(f"{name}.tsv" for name in LISTS), REPORT)
 _REASONS = {
     "edited": "was edited since it was written",
     "earlier": "has a list that this run does not make",

@@ -9,6 +9,8 @@ import pyarrow.parquet as pq
 
 from kpx_spacy.errors import KpxError
 
+CODED_COLUMNS = ["text", "lemma", "pos", "entity"]
+
 
 class ShardFile(NamedTuple):
     """A shard's name, and the corpus-wide number of the document that it begins with."""
@@ -25,7 +27,7 @@ class ShardFile(NamedTuple):
 
 def read_tokens(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     """Parquet holds the strings coded already, and they stay so."""
-    return read_stored(path, columns, coded=["text", "lemma", "pos", "entity"])
+    return read_stored(path, columns, coded=CODED_COLUMNS)
 
 
 def read_stored(

@@ -1,9 +1,10 @@
 """The `phrase_tagger` component."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -11,10 +12,9 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from thinc.api import Model, Optimizer, noop, set_dropout_rate
 
-from kpx_spacy.arrays import best_without_overlap
 from kpx_spacy.errors import KpxError, check_probability
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_score_extensions
 from kpx_spacy.tagger import head_layer
 from kpx_spacy.tagger.encoders import (
@@ -22,24 +22,25 @@ from kpx_spacy.tagger.encoders import (
     Vectors,
     output_width,
     probe_encoder,
-    read_text,
 )
 from kpx_spacy.tagger.features import FrozenFeatures, States
 from kpx_spacy.tagger.gold import Gold, check_language, survey
 from kpx_spacy.tagger.head_layer import HeadFacts, HeadPlan
 from kpx_spacy.tagger.heads.head import Lesson
-from kpx_spacy.tagger.rows import Rows, Text, plan_rows
+from kpx_spacy.tagger.rows import Rows, phrase_numbers, plan_rows
 from kpx_spacy.tagger.saving import HeadPipe
 from kpx_spacy.tagger.shipped import load_shipped_head
+from kpx_spacy.text.spans import Spans
+from kpx_spacy.text.words import Words
 
 _SAMPLE_SIZE = 50
 
 
-class Found(NamedTuple):
-    """Spans of a batch, by their first word and length."""
+@dataclass(frozen=True)
+class Found(Spans):
+    """Spans of a batch, each with its probability and the number of its label."""
 
-    first: np.ndarray
-    length: np.ndarray
+    _: KW_ONLY
     score: np.ndarray
     label: np.ndarray
 
@@ -131,42 +132,37 @@ class PhraseTagger(HeadPipe):
             check_language(sample, "en")
         return probe_encoder(self.models["model"].engine, self.plan.reading)
 
-    def annotate(self, batch: DocWords) -> None:
+    def annotate(self, batch: DocBatch) -> None:
         self._store(batch, self.choose(self.score_spans(batch), self.threshold))
 
     def predict(self, docs: Iterable[Doc]) -> Found:
         self.initialize()
-        return self.choose(self.score_spans(DocWords(list(docs))), self.threshold)
+        return self.choose(self.score_spans(DocBatch(list(docs))), self.threshold)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Found) -> None:
-        self._store(DocWords(list(docs)), scores)
+        self._store(DocBatch(list(docs)), scores)
 
-    def score_spans(self, batch: DocWords) -> Found:
+    def score_spans(self, batch: DocBatch) -> Found:
         """Every candidate span, whatever the threshold."""
-        parts = [Found(*np.zeros((2, 0), dtype=np.int64), *np.zeros((2, 0), dtype=np.float32))]
-        if not batch.n_words:
-            return parts[0]
-        text, vectors = read_text(batch), self._vectors(batch, is_train=False)
-        for rows in self._rows(text):
-            output = self.head.predict((vectors(rows), rows, None))
-            spans = (rows.word[rows.first], rows.length, *output)
-            parts.append(Found(*(values[rows.is_own] for values in spans)))
-        found = Found(*map(np.concatenate, zip(*parts, strict=True)))
+        parts = [(*np.zeros((2, 0), dtype=np.int64), *np.zeros((2, 0), dtype=np.float32))]
+        if len(batch.text):
+            vectors = self._vectors(batch, is_train=False)
+            for rows in self._rows(batch.text):
+                output = self.head.predict((vectors(rows), rows, None))
+                columns = rows.spans.start, rows.spans.end, *output
+                parts.append(tuple(values[rows.is_own] for values in columns))
+        start, end, score, label = map(np.concatenate, zip(*parts, strict=True))
+        found = Found(batch.text, start, end, score=score, label=label)
         if self.plan.ranks:
-            phrase, best = (
-                text.phrase_numbers(found.first, found.length),
-                np.zeros_like(found.score),
-            )
-            np.maximum.at(best, phrase, found.score)
-            return found._replace(score=best[phrase])
+            phrase, best = phrase_numbers(found), np.zeros_like(score)
+            np.maximum.at(best, phrase, score)
+            return replace(found, score=best[phrase])
         return found
 
     def choose(self, found: Found, threshold: float) -> Found:
         if self.allow_overlap:
-            chosen = np.flatnonzero(found.score >= threshold)
-        else:
-            chosen = best_without_overlap(found.first, found.length, found.score, threshold)
-        return Found(*(values[chosen] for values in found))
+            return found[found.score >= threshold]
+        return found[found.best_without_overlap(found.score, threshold)]
 
     def update(
         self,
@@ -184,10 +180,10 @@ class PhraseTagger(HeadPipe):
         self.initialize()
         self._frozen.room = self._cache_bytes
         set_dropout_rate(self.model, drop)
-        batch = DocWords([example.predicted for example in examples])
+        batch = DocBatch([example.predicted for example in examples])
         gold = Gold(examples, batch, self.spans_key, self.labels)
         vectors = self._vectors(batch, is_train=True)
-        for rows in self._rows(read_text(batch), gold.documents):
+        for rows in self._rows(batch.text, gold.documents):
             inputs = (vectors(rows), rows, Lesson(gold.targets(rows), drop))
             loss, backprop = self.head.begin_update(inputs)
             losses[self.name] += float(loss)
@@ -200,15 +196,15 @@ class PhraseTagger(HeadPipe):
             self.finish_update(sgd)
         return losses
 
-    def _vectors(self, batch: DocWords, *, is_train: bool) -> Vectors:
+    def _vectors(self, batch: DocBatch, *, is_train: bool) -> Vectors:
         if self.tok2vec:
             return LearntVectors(self.tok2vec, batch, is_train)
         return partial(self._frozen, self.models["model"].engine)
 
-    def _rows(self, text: Text, documents: np.ndarray | None = None) -> Iterable[Rows]:
+    def _rows(self, text: Words, documents: np.ndarray | None = None) -> Iterable[Rows]:
         lengths = range(self.facts.min_words, self.plan.max_words + 1)
         return plan_rows(text, lengths, self.plan.context_words, documents)
 
-    def _store(self, batch: DocWords, found: Found) -> None:
+    def _store(self, batch: DocBatch, found: Found) -> None:
         labels = np.array(self.labels, dtype=object)[found.label.astype(int)]
-        batch.store_chunks(self.spans_key, str(self.attr), *found[:3], labels)
+        batch.store_chunks(self.spans_key, str(self.attr), found, found.score, labels)

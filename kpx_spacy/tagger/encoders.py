@@ -5,21 +5,16 @@ from collections.abc import Callable
 import numpy as np
 from thinc.api import Model, to_numpy
 
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import Engine
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.tagger.features import Reading
-from kpx_spacy.tagger.rows import Rows, Text
+from kpx_spacy.tagger.rows import Rows
+from kpx_spacy.text.words import Sentence
 
 _PROBE = Sentence(["By", "and", "large", "they", "gave", "up"], [True] * 6)
 _FINGERPRINT_SIZE = 64
 # Rounding to bf16 stays far above this, and another model far below.
 _SAME_MODEL = 0.99
-
-
-def read_text(batch: DocWords) -> Text:
-    document = np.repeat(np.arange(len(batch.docs)), np.diff(batch.doc_bounds))
-    return Text(batch.text, batch.space_after, batch.starts_sentence, document)
 
 
 def probe_encoder(engine: Engine, reading: Reading) -> tuple[int, list[float]]:
@@ -35,7 +30,7 @@ def is_same_encoder(fingerprint: list[float], other: list[float]) -> bool:
 class LearntVectors:
     """A `tok2vec` layer's vectors for the words of a batch, and the gradient that they gather."""
 
-    def __init__(self, tok2vec: Model, batch: DocWords, is_train: bool) -> None:
+    def __init__(self, tok2vec: Model, batch: DocBatch, is_train: bool) -> None:
         self._batch, self._ops = batch, tok2vec.ops
         self._outputs, self._backprop = tok2vec(list(batch.docs), is_train)
         pairs = zip(self._outputs, batch.words, strict=True)
@@ -55,7 +50,7 @@ class LearntVectors:
         gradients = [np.zeros(output.shape, dtype=np.float32) for output in self._outputs]
         for gradient, words, own in zip(gradients, self._batch.words, by_doc, strict=True):
             if len(words):
-                gradient[words.token] = own
+                np.add.at(gradient, words.token, own)
         self._backprop([self._ops.xp.asarray(gradient) for gradient in gradients])
 
 

@@ -1,8 +1,7 @@
 """What a frozen encoder tells a head about each word."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
@@ -11,6 +10,8 @@ from kpx_spacy.mlm.alignment import Alignment, Sentence
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.states import piece_states, row_attention, sentence_windows, word_means
 from kpx_spacy.tagger.rows import Rows
+from kpx_spacy.text.spelling import lowered
+from kpx_spacy.text.words import Words, remembered
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,9 @@ class FrozenFeatures:
         self._kept: dict[Sentence, np.ndarray] = {}
 
     def __call__(self, engine: Engine, rows: Rows) -> np.ndarray:
-        words, spaces = rows.text.words, rows.text.space_after
+        words, spaces = _calm(rows.text), rows.text.space_after
         wanted = [
-            Sentence(_calm(words[row]), (*spaces[row][:-1].tolist(), False)) for row in rows.slices
+            Sentence(tuple(words[row]), (*spaces[row][:-1].tolist(), False)) for row in rows.slices
         ]
         missing = list(dict.fromkeys(row for row in wanted if row not in self._kept))
         new = dict(zip(missing, self._read(engine, missing), strict=True)) if missing else {}
@@ -94,10 +95,9 @@ class FrozenFeatures:
         return type(self), (self._reading,)
 
 
-def _calm(words: Iterable[str]) -> tuple[str, ...]:
-    """A model reads SHOUTED TEXT in fragments. One such word alone is likely an acronym."""
-    calm: list[str] = []
-    for is_upper, group in groupby(words, str.isupper):
-        run = list(group)
-        calm += map(str.lower, run) if is_upper and sum(len(w) > 1 for w in run) > 1 else run
-    return tuple(calm)
+@remembered
+def _calm(text: Words) -> np.ndarray:
+    """A model reads SHOUTED TEXT in fragments."""
+    words = text.forms[text.form]
+    words[text.is_shouted] = [lowered(word, text.lang) for word in words[text.is_shouted]]
+    return words

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from kpx_spacy.arrays import find_sorted
 from kpx_spacy.errors import KpxError
-from kpx_spacy.pipeline.doc_words import LABEL, DocWords
+from kpx_spacy.pipeline.batch import LABEL, DocBatch
 from kpx_spacy.pipeline.sentences import read_words
 from kpx_spacy.tagger.heads.head import NO_PHRASE, UNKNOWN
 from kpx_spacy.tagger.rows import MAX_PHRASE_WORDS, Rows
@@ -30,7 +30,7 @@ class Gold:
     """The spans of a batch's references, on the words of its predicted Docs."""
 
     def __init__(
-        self, examples: Sequence[Example], batch: DocWords, spans_key: str, labels: Sequence[str]
+        self, examples: Sequence[Example], batch: DocBatch, spans_key: str, labels: Sequence[str]
     ) -> None:
         self.documents = np.flatnonzero([spans_key in eg.reference.spans for eg in examples])
         self._is_partial = np.array([negatives_key(spans_key) in eg.y.spans for eg in examples])

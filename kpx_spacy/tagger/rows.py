@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from kpx_spacy.arrays import any_between, concatenated_ranges, running_total
+from kpx_spacy.arrays import concatenated_ranges, numbered, running_total
 from kpx_spacy.mlm.states import overlapping_windows
-from kpx_spacy.text.spelling import folded
+from kpx_spacy.text.spans import Spans, all_spans
+from kpx_spacy.text.words import Words
 
 MAX_ROW_WORDS = 256
 # Rows overlap by an eighth of their length, and a phrase must fit into the overlap.
@@ -18,41 +19,33 @@ _WORDS_PER_GROUP = 4096
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
-@dataclass(frozen=True)
-class Text:
-    """The words of some documents, numbered straight through."""
-
-    words: np.ndarray
-    space_after: np.ndarray
-    starts_sentence: np.ndarray
-    document: np.ndarray
-
-    def phrase_numbers(self, first: np.ndarray, length: np.ndarray) -> np.ndarray:
-        """Spans get the same number if they spell the same in one document, whatever the case."""
-        needed, place = np.unique(
-            concatenated_ranges(first, first + length)[0], return_inverse=True
-        )
-        forms: dict[str, int] = {}
-        form = [forms.setdefault(folded(word), len(forms) + 1) for word in self.words[needed]]
-        spelled, offset = np.array(form, dtype=np.uint64)[place], running_total(length)[:-1]
-        key = self.document[first].astype(np.uint64) << np.uint64(32)
-        for step in range(int(length.max(initial=0))):
-            longer = length > step
-            key[longer] = (key[longer] + spelled[offset[longer] + step]) * _HASH_FACTOR
-        return np.unique(key, return_inverse=True)[1]
+def phrase_numbers(spans: Spans) -> np.ndarray:
+    """Spans get the same number if they spell the same in one document, whatever the case."""
+    text = spans.text
+    spelled = (numbered(text.folded_forms)[1][text.form] + 1).astype(np.uint64)
+    key = text.document[spans.start].astype(np.uint64) << np.uint64(32)
+    for step in range(int(spans.length.max(initial=0))):
+        longer = spans.length > step
+        key[longer] = (key[longer] + spelled[spans.start[longer] + step]) * _HASH_FACTOR
+    return np.unique(key, return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
 class Rows:
     """Stretches of a text laid end to end, and the candidate spans in them."""
 
-    text: Text
+    text: Words
     bounds: np.ndarray  # of the rows, among `word`
     word: np.ndarray  # index in the text; words in an overlap come twice
     starts_sentence: np.ndarray
     first: np.ndarray  # per span: its first word, among `word`
     length: np.ndarray
     is_own: np.ndarray  # per span: no other row answers for it
+
+    @property
+    def spans(self) -> Spans:
+        """The candidates, in the text."""
+        return Spans(self.text, self.word[self.first], self.word[self.first] + self.length)
 
     @property
     def slices(self) -> list[slice]:
@@ -62,14 +55,14 @@ class Rows:
 
 
 def plan_rows(
-    text: Text, lengths: range, context_words: int, documents: np.ndarray | None = None
+    text: Words, lengths: range, context_words: int, documents: np.ndarray | None = None
 ) -> Iterator[Rows]:
     """Groups of rows that cover the text, or some of its documents.
 
     A row is a sentence, or as many of a document's sentences as fit `context_words`.
     """
     passages: list[tuple[int, int]] = []
-    for start, end in pairwise([*np.flatnonzero(text.starts_sentence).tolist(), len(text.words)]):
+    for start, end in pairwise(text.sentence_bounds.tolist()):
         opening = passages[-1][0] if passages else start
         if text.document[opening] == text.document[start] and end - opening <= context_words:
             passages[-1:] = [(opening, end)]
@@ -84,17 +77,12 @@ def plan_rows(
             yield _rows(text, part, lengths)
 
 
-def _rows(text: Text, windows: np.ndarray, lengths: range) -> Rows:
+def _rows(text: Words, windows: np.ndarray, lengths: range) -> Rows:
     start, end, own_start, own_end = windows.T
     word, row = concatenated_ranges(start, end)
     bounds = running_total(end - start)
     starts_sentence = text.starts_sentence[word]
     starts_sentence[bounds[:-1]] = True
-    first = np.repeat(np.arange(len(word)), len(lengths))
-    length = np.tile(np.array(lengths, dtype=np.int64), len(word))
-    fits = ~any_between(
-        np.append(starts_sentence, [True] * lengths.stop), first + 1, first + length
-    )
-    first, length = first[fits], length[fits]
+    first, end = all_spans(starts_sentence, lengths)
     is_own = (word >= own_start[row]) & (word < own_end[row])
-    return Rows(text, bounds, word, starts_sentence, first, length, is_own[first])
+    return Rows(text, bounds, word, starts_sentence, first, end - first, is_own[first])

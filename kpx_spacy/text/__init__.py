@@ -1,1 +1,1 @@
-"""Words, spans, and every rule about them. No model and no file is involved."""
+"""Words, spans, and every rule about them. No model is involved."""

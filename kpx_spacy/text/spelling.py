@@ -1,14 +1,24 @@
-"""What a language's spelling hides or gives away."""
+"""Spellings that read the same."""
 
+import re
 import unicodedata
 
-LANGUAGES_THAT_CAPITALISE_NOUNS = frozenset({"de", "lb"})
-LANGUAGES_WITHOUT_SPACES = frozenset({"bo", "ja", "th", "zh"})
+from kpx_spacy.text.languages import language_data
+
+HYPHENS = ("-", "\u2010", "\u2011")
+# Between two words, with no space, they make one: "real-time", "Bose–Einstein", "TCP/IP".
+JOINERS = (*HYPHENS, "–", "/")
 # Word processors curl apostrophes, and layout programs join letters and leave invisible marks.
 TYPESET_MARKS = {"’": "'", "\u2010": "-", "\u2011": "-"}
 _LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
 _INVISIBLE = dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
 _TYPOGRAPHY = str.maketrans(TYPESET_MARKS | _LIGATURES | _INVISIBLE)
+_ADDRESS = re.compile(r"://|^www\.|^@\w|\w@\w+\.\w|\w\.[a-z]{2,3}/\w|^[a-z.]+\.(org|gov|edu)$")
+
+
+def is_address(form: str) -> bool:
+    """A web or mail address, or a handle."""
+    return not form.isalpha() and bool(_ADDRESS.search(form))
 
 
 def has_letter(form: str) -> bool:
@@ -22,11 +32,26 @@ def normalised(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_TYPOGRAPHY)) or text
 
 
-def lowered(text: str) -> str:
-    """The same in lower case. ß stays ß."""
-    return normalised(text).lower()
+def as_typed(text: str) -> str:
+    """spaCy's rules split "geht’s" otherwise than "geht's". The length stays the same."""
+    for typeset, typed in TYPESET_MARKS.items():
+        text = text.replace(typeset, typed)
+    return text
 
 
-def folded(text: str) -> str:
+def lowered(text: str, lang: str = "xx") -> str:
+    """Normalised and in the language's lower case. ß stays ß."""
+    text = normalised(text)
+    if "I" in text and language_data(lang).has_dotless_i:
+        text = text.replace("I", "ı")
+    return text.replace("İ", "i").lower()  # Python would leave a second dot on the i.
+
+
+def folded(text: str, lang: str = "xx") -> str:
     """Normalised and without case, as frequency lists spell words. ß becomes ss."""
-    return normalised(text).casefold()
+    return lowered(text, lang).casefold()
+
+
+def without_accents(text: str) -> str:
+    letters = unicodedata.normalize("NFD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -4,42 +4,10 @@ import functools
 import re
 from collections.abc import Callable
 
-from kpx_spacy.text.spelling import folded
+from kpx_spacy.text.languages import language_data
+from kpx_spacy.text.spelling import JOINERS, folded
 
-JOINERS = frozenset("-‐‑–/")
 _JOINER = re.compile(rf"(?<=\w)[{re.escape(''.join(JOINERS))}](?=\w)")
-SNOWBALL_LANGUAGES = {
-    "ar": "arabic",
-    "da": "danish",
-    "de": "german",
-    "es": "spanish",
-    "fi": "finnish",
-    "fr": "french",
-    "hu": "hungarian",
-    "it": "italian",
-    "nb": "norwegian",
-    "nl": "dutch",
-    "pt": "portuguese",
-    "ro": "romanian",
-    "ru": "russian",
-    "sv": "swedish",
-}
-
-_IRREGULAR_PLURALS = {
-    "children": "child",
-    "criteria": "criterion",
-    "feet": "foot",
-    "indices": "index",
-    "matrices": "matrix",
-    "men": "man",
-    "mice": "mouse",
-    "phenomena": "phenomenon",
-    "spectra": "spectrum",
-    "teeth": "tooth",
-    "vertices": "vertex",
-    "women": "woman",
-}
-_ONLY_LOOK_PLURAL = {"means", "news", "series", "species"}
 _PLURAL_ENDINGS = [
     (re.compile(ending), singular)
     for ending, singular in [
@@ -57,11 +25,11 @@ def common_form(lang: str) -> Callable[[str], str]:
     if lang == "en":
         # Porter's stemmer would make "organ" and "organisation" one entry.
         stem = _english_singular
-    elif lang in SNOWBALL_LANGUAGES:
+    elif stemmer := language_data(lang).stemmer:
         from nltk.stem import SnowballStemmer
 
-        stem = SnowballStemmer(SNOWBALL_LANGUAGES[lang]).stem
-    return functools.lru_cache(1 << 16)(lambda word: " ".join(map(stem, parts_of(word))))
+        stem = SnowballStemmer(stemmer).stem
+    return functools.lru_cache(1 << 16)(lambda word: " ".join(map(stem, parts_of(word, lang))))
 
 
 def phrase_key(phrase: str, lang: str) -> str:
@@ -69,15 +37,16 @@ def phrase_key(phrase: str, lang: str) -> str:
     return " ".join(map(common_form(lang), phrase.split()))
 
 
-def parts_of(word: str) -> list[str]:
+def parts_of(word: str, lang: str = "xx") -> list[str]:
     """The folded parts of a hyphenated word, also without the invisible joiners that types keep."""
-    return _JOINER.split(re.sub("[\u200c\u200d]", "", folded(word)))
+    return _JOINER.split(re.sub("[\u200c\u200d]", "", folded(word, lang)))
 
 
 def _english_singular(word: str) -> str:
-    if word in _ONLY_LOOK_PLURAL:
+    singulars = language_data("en").singulars
+    if singulars.get(word) == word:  # It only looks plural.
         return word
-    word = _IRREGULAR_PLURALS.get(word, word)
+    word = singulars.get(word, word)
     word = re.sub(r"(?<=ly|he)ses$", "sis", word)  # "analyses", "hypotheses"
     for ending, singular in _PLURAL_ENDINGS:
         if ending.search(word):

@@ -24,16 +24,14 @@ class Experiment:
     """Each ranking is a table with a `score`, indexed by type and in no order."""
 
     def __init__(self, job: Job, sample: Sample) -> None:
-        self._job, self._prober = job, job.prober(job.settings.foreground_model)
-        self._ngrams = Ngrams(
-            sample, job.new_scratch(), min_count=1, max_words=job.settings.max_words, by_lemma=False
-        )
+        self._job, self._sampling = job, job.sampling(job.settings.foreground_model)
+        self._ngrams = Ngrams(sample, min_count=1, max_words=job.settings.max_words, by_lemma=False)
         self._reference = count_reference(self._ngrams, job.background)
         self._frequency = self._ngrams.table["frequency"].to_numpy()
 
     def adaptation(self, kind: str, words: int) -> pd.DataFrame:
         """Informativeness plus phraseness, `ideal` or `simplified`."""
-        scores = ModelScores(self._job, self._ngrams, f"thesis-{kind}")
+        scores = ModelScores(self._job.model_pair(), self._ngrams, f"thesis-{kind}")
         return scores.table(self._whole_words(words), "all")
 
     def original(self, words: int) -> pd.DataFrame:
@@ -52,7 +50,7 @@ class Experiment:
     def word_informativeness(self) -> pd.DataFrame:
         ids = self._whole_words(1)
         ids = ids[self._ngrams.table["n_tokens"].to_numpy()[ids] == 1]
-        scores = ModelScores(self._job, self._ngrams, "ideal")
+        scores = ModelScores(self._job.model_pair(), self._ngrams, "ideal")
         table = scores.table(ids, "all").drop(columns="keyness")
         table["p_fg"], table["p_bg"] = np.exp2(scores.word_log_probabilities(ids))
         return table
@@ -71,7 +69,7 @@ class Experiment:
         ids = ids[self._frequency[ids] >= min_count]
         if not names:
             ids = ids[self._ngrams.mean(_count_capitals, ids) <= 1]
-        evidence = NgramEvidence(self._ngrams, self._prober, phraseness, self._job.settings.seed)
+        evidence = NgramEvidence(self._ngrams, self._sampling, phraseness)
         evidence.raise_to(ids, ALL, f"Scoring {words}-grams")
         scores = evidence.apply(ids, phraseness.score)
         return pd.DataFrame({"score": scores, "contexts": evidence.contexts(ids)}, index=ids)
@@ -93,7 +91,8 @@ class Experiment:
     @cached_property
     def _is_split(self) -> np.ndarray:
         """A lone space piece joins the next word, so phrases that hold one count as split too."""
-        return self._ngrams.mean(self._prober.holds_split_word, np.arange(len(self._ngrams))) > 0.5
+        holds_split_word = self._sampling.prober.holds_split_word
+        return self._ngrams.mean(holds_split_word, np.arange(len(self._ngrams))) > 0.5
 
     def _whole_words(self, words: int) -> np.ndarray:
         ids = self._of_length(words)

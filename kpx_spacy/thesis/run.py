@@ -9,7 +9,6 @@ import pandas as pd
 
 from kpx_spacy.compute.database import shared_database
 from kpx_spacy.corpus.intake import take_in
-from kpx_spacy.corpus.lists.terms.model_measures import model_pair
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.readers.any_corpus import CorpusSource
@@ -58,7 +57,7 @@ def thesis_tables(
     names = {number: f"table-{number}.tsv" for number in [*TABLES, LEGEND_NUMBER]}
     with open_store(Path(out), list(names.values())) as store, shared_database(store.scratch):
         job = take_in(corpus, background, None, checked, store)
-        aligner = model_pair(job)[0].engine.aligner
+        aligner = job.model_pair()[0].prober.engine.aligner
         if not isinstance(job.background, StoredCorpus):
             log.warning("With no background corpus, tables 5.9 to 5.11 rank by phraseness alone.")
         sizes = sample, min(ideal_sample, sample)

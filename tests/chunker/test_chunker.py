@@ -11,13 +11,13 @@ from spacy.cli.evaluate import evaluate
 from spacy.tokens import DocBin, Span
 
 from benchmarks.gold_chunks import at_best_threshold, is_gold, read_gold_sentences
-from kpx_spacy.arrays import best_without_overlap
 from kpx_spacy.chunker import cascade, features
-from kpx_spacy.chunker.component import read_candidates
+from kpx_spacy.chunker.candidates import find_candidates
 from kpx_spacy.chunker.packing import VISIBLE_WORDS_BETWEEN, packed_probes
 from kpx_spacy.mlm.alignment import Aligner, Sentence
 from kpx_spacy.mlm.probes import masked_words, target_words
-from kpx_spacy.pipeline.doc_words import DocWords
+from kpx_spacy.pipeline.batch import DocBatch
+from kpx_spacy.text.names import may_be_name
 from tests.oracle import Oracle
 from tests.pipeline.results import TEXTS
 
@@ -33,9 +33,9 @@ def aligner(tiny_model):
 
 
 def candidates(nlp, docs):
-    batch = DocWords(docs)
+    batch = DocBatch(docs)
     prober = nlp.get_pipe("mlm_chunker").prober(batch)
-    return read_candidates(batch, prober.alignment, nlp), prober.log_probs
+    return find_candidates(batch.text, prober.alignment), prober.log_probs
 
 
 def test_chunks_are_in_order_apart_and_carry_their_confidence(chunker):
@@ -71,7 +71,7 @@ def test_languages_without_frequencies_or_stop_words_are_chunked(pipeline, lang)
 def test_a_german_nouns_capital_marks_no_name(pipeline, lang, expected):
     nlp = pipeline("mlm_chunker", lang=lang)
     spans, _ = candidates(nlp, [nlp.make_doc("Wert des Jahres")])
-    assert np.flatnonzero(spans.words.is_capitalised).tolist() == expected
+    assert np.flatnonzero(may_be_name(spans.text)).tolist() == expected
 
 
 def test_the_evidence_is_the_plain_models_under_the_same_masks(chunker, tiny_model):
@@ -79,8 +79,8 @@ def test_the_evidence_is_the_plain_models_under_the_same_masks(chunker, tiny_mod
     spans, log_probs = candidates(chunker, [doc])
     oracle = Oracle(tiny_model("roberta"), doc)
     expected = [oracle.p(word, range(word % 5, len(doc), 5)) for word in range(len(doc))]
-    assert cascade.probe_words(spans.words, log_probs) == pytest.approx(np.log2(expected), abs=1e-3)
-    two = spans[np.isin(spans.first * 10 + spans.length, [2, 63])]
+    assert cascade.probe_words(spans, log_probs) == pytest.approx(np.log2(expected), abs=1e-3)
+    two = spans[np.isin(spans.start * 10 + spans.length, [2, 63])]
     expected = [[oracle.p(word, [0, 1, 6, 7, 8]) for word in ends] for ends in ([0, 1], [6, 8])]
     assert cascade.probe_spans(two, log_probs) == pytest.approx(np.log2(expected), abs=1e-3)
 
@@ -121,9 +121,9 @@ def test_a_span_is_left_out_only_for_a_better_one(chunker, seed, threshold):
     spans, _ = candidates(chunker, [chunker.make_doc(TEXTS[0])])
     scores = np.random.default_rng(seed).random(len(spans))
     covered = [
-        set(range(first, last + 1)) for first, last in zip(spans.first, spans.last, strict=True)
+        set(range(first, last + 1)) for first, last in zip(spans.start, spans.last, strict=True)
     ]
-    chosen = best_without_overlap(spans.first, spans.length, scores, threshold).tolist()
+    chosen = spans.best_without_overlap(scores, threshold).tolist()
     assert not any(covered[a] & covered[b] for a, b in combinations(chosen, 2))
     for index, score in enumerate(scores):
         is_beaten = any(
@@ -138,7 +138,7 @@ def test_rivals_match_a_comparison_of_all_pairs(chunker, seed):
     rng = np.random.default_rng(seed)
     spans = spans[rng.random(len(spans)) < 0.5]
     values = rng.normal(size=len(spans))
-    covered = [set(range(a, b + 1)) for a, b in zip(spans.first, spans.last, strict=True)]
+    covered = [set(range(a, b + 1)) for a, b in zip(spans.start, spans.last, strict=True)]
     relations = {
         "around": lambda own, other: own < other,
         "inside": lambda own, other: own > other,
@@ -153,7 +153,7 @@ def test_rivals_match_a_comparison_of_all_pairs(chunker, seed):
 
 def test_the_weights_fit_the_features_and_hold_no_expression(chunker):
     spans, _ = candidates(chunker, [chunker.make_doc(TEXTS[0])])
-    alone, whole = -np.ones(len(spans.words)), -np.ones((len(spans), 2))
+    alone, whole = -np.ones(len(spans.text)), -np.ones((len(spans), 2))
     weights, extra = cascade.read_weights(), {cascade.INTERCEPT, cascade.EARLIER_STAGE}
     for fitted, named in [
         (weights.surface, features.surface_features(spans)),
@@ -196,10 +196,10 @@ def test_the_best_threshold_is_found_on_contiguous_expressions(chunker, gold_fil
     spans, _ = candidates(chunker, docs)
     given_scores = {(5, 2): 0.9, (3, 2): 0.8, (2, 3): 0.7, (0, 2): 0.6}
     scores = np.array(
-        [given_scores.get(key, 0) for key in zip(spans.first, spans.length, strict=True)]
+        [given_scores.get(key, 0) for key in zip(spans.start, spans.length, strict=True)]
     )
-    assert is_gold(spans, DocWords(docs)).sum() == 2
-    assert at_best_threshold(spans, scores, DocWords(docs)) == pytest.approx((0.5, 0.5, 0.5, 0.8))
+    assert is_gold(spans, DocBatch(docs)).sum() == 2
+    assert at_best_threshold(spans, scores, DocBatch(docs)) == pytest.approx((0.5, 0.5, 0.5, 0.8))
 
 
 def test_the_script_fits_weights_that_find_its_gold(chunker, gold_file, tiny_model, tmp_path):
@@ -209,8 +209,8 @@ def test_the_script_fits_weights_that_find_its_gold(chunker, gold_file, tiny_mod
     weights = cascade.read_weights(tmp_path / "weights.json")
     spans, log_probs = candidates(chunker, read_gold_sentences(gold_file, chunker.vocab)[:1])
     scores = cascade.confidences(spans, log_probs, weights)
-    chosen = spans[best_without_overlap(spans.first, spans.length, scores, weights.threshold)]
-    assert sorted(zip(chosen.first, chosen.length, strict=True)) == [(0, 3), (3, 2)]
+    chosen = spans[spans.best_without_overlap(scores, weights.threshold)]
+    assert sorted(zip(chosen.start, chosen.length, strict=True)) == [(0, 3), (3, 2)]
 
 
 @pytest.mark.pretrained

@@ -79,7 +79,7 @@ def test_a_broken_record_stops_the_run_before_any_model_work(rank, tmp_path):
         ({"background": "absent.txt"}, "no file or folder at absent.txt"),
         ({"min_cout": 3}, "Unknown setting 'min_cout'. Is it min_count"),
         ({"lists": []}, "Name one or more lists"),
-        ({"min_count": "3"}, "min_count must be a whole number"),
+        ({"min_count": 2.5}, "min_count cannot be 2.5.*integer"),
     ],
 )
 def test_a_wrong_setting_is_refused_before_the_corpus_is_read(rank, options, message):
@@ -90,7 +90,7 @@ def test_a_wrong_setting_is_refused_before_the_corpus_is_read(rank, options, mes
 
 
 def test_a_wrong_model_is_refused_before_the_counting(rank, tmp_path, monkeypatch):
-    monkeypatch.delattr("kpx_spacy.corpus.run._RANKERS")
+    monkeypatch.delattr("kpx_spacy.corpus.lists.phrases.ranking.rank")
     with pytest.raises(KpxError, match="no such folder"):
         rank(["red tape"], model=tmp_path / "absent")
 

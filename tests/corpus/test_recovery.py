@@ -23,10 +23,10 @@ from kpx_spacy import KpxError, Results, rank_corpus
 from kpx_spacy.corpus.scoring import devices, probing
 from kpx_spacy.corpus.scoring.tasks import ScoringTask
 from kpx_spacy.corpus.tokens import writing
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.evidence import end_words_layout, layout_probes
 from kpx_spacy.mlm.probes import whole_windows
+from kpx_spacy.text.words import Sentence
 from tests.corpus.texts import FILLER, varied
 from tests.local_ray import local_ray
 

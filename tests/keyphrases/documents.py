@@ -7,7 +7,6 @@ import torch
 import transformers
 from spacy.tokens import Doc
 
-from kpx_spacy.keyphrases.component import read_text
 from kpx_spacy.keyphrases.ranking import Ranker
 from kpx_spacy.pipeline.sentences import read_words
 from tests.tiny_models import save_with_noise, train_tokenizer
@@ -38,7 +37,7 @@ def tagged(marked, lang="en"):
 def candidates(marked, lang="en", stop_words=(), **settings):
     doc = tagged(marked, lang)
     ranker = Ranker("default", lang, stop_words, **settings)
-    return ranker.candidates([read_text(doc, read_words(doc), lang)], engine=None)[0]
+    return ranker.candidates([read_words(doc, lang)], engine=None)[0]
 
 
 def entries(doc):

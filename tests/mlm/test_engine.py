@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.general import GeneralForward
 from kpx_spacy.mlm.loading import load_masked_model
 from kpx_spacy.mlm.passes import Frame, plan_passes
 from kpx_spacy.mlm.probes import Probe, masked_words, target_words, whole_windows
+from kpx_spacy.text.words import Sentence
 from tests.oracle import Oracle
 
 DOC = spacy.blank("en")("You need to blow off some zesty steam, they said.")
@@ -145,7 +145,7 @@ def test_the_engine_runs_without_spacy(tiny_model):
 import sys
 sys.modules["spacy"] = sys.modules["thinc"] = None
 from benchmarks.baselines import Baseline, every_window_npmi
-from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.text.words import Sentence
 from kpx_spacy.mlm.engine import shared_engine
 engine = shared_engine({tiny_model()!r}, precision="fp32")
 sentences = [Sentence("We cut the zesty red tape now".split(), [True] * 7)]

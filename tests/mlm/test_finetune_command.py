@@ -81,7 +81,7 @@ def test_the_swissbert_config_is_the_thesis_config_with_its_model():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[finetune]\nepoch = 2", "Unknown finetuning setting 'epoch'"),
+        ("[finetune]\nepoch = 2", "Unknown setting 'epoch'. Is it epochs"),
         ("[finetune]\nepochs = 0", "epochs cannot be 0"),
         ('[finetune]\nmasks = "words"', "'spans' or 'pieces'"),
         ("[training]\nepochs = 2", r"one section, \[finetune\]"),

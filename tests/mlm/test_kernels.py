@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from benchmarks.baselines import every_window_npmi
 from kpx_spacy.mlm import dense, logits
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.dense import Dense
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.logits import Decoder, target_log_probs
+from kpx_spacy.text.words import Sentence
 
 
 def plain_log_probs(scores, targets):

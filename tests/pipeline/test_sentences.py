@@ -8,7 +8,7 @@ from tests.pipeline.results import assert_same
 
 def sentences(doc):
     words = read_words(doc)
-    return [" ".join(words.text[part]) for part in words.sentence_slices()]
+    return [" ".join(words.words[part]) for part in words.sentence_slices()]
 
 
 @pytest.mark.parametrize(

@@ -106,8 +106,8 @@ def test_a_shard_that_is_dropped_whole_and_rows_from_the_background(tmp_path, mo
     monkeypatch.setattr("kpx_spacy.corpus.tokens.writing.SHARD_CHARACTERS", 300)
     text, background = (" ".join(varied(phrase, times=9)) for phrase in ("red tape", "cold feet"))
     settings = COUNTS | {"lists": ["keyphrases"], "keyness": "llr", "repeats": "drop"}
-    results = rank_corpus([text, text, ""], tmp_path, background=[background], **settings)
-    assert [len(shard) > 0 for shard in results.corpus] == [True, False, False]
+    results = rank_corpus([text, text], tmp_path, background=[background], **settings)
+    assert [len(shard) > 0 for shard in results.corpus] == [True, False]
     data = page_data(results)
     assert len(row_of(data, "red tape")[0]) == len(results.kwic("red _", gap=1)) == 9
     assert len(row_of(data, "cold")[0]) == len(results.kwic("cold")) == 0

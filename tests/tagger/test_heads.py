@@ -18,7 +18,9 @@ from kpx_spacy.tagger.heads.attention_head import AttentionHead
 from kpx_spacy.tagger.heads.context import BiLstm, drop
 from kpx_spacy.tagger.heads.head import NO_PHRASE, Lesson
 from kpx_spacy.tagger.heads.span_head import SpanHead
-from kpx_spacy.tagger.rows import MAX_ROW_WORDS, Text, plan_rows
+from kpx_spacy.tagger.rows import MAX_ROW_WORDS, phrase_numbers, plan_rows
+from kpx_spacy.text.lexicon import Lexicon
+from kpx_spacy.text.words import Words
 
 
 def text_of(*documents):
@@ -29,8 +31,9 @@ def text_of(*documents):
         for sentence in sentences
         for place, word in enumerate(sentence.split())
     ]
-    words, *others = zip(*rows, strict=True)
-    return Text(np.array(words, dtype=object), *map(np.array, others))
+    names = ("text", "space_after", "starts_sentence", "document")
+    columns = dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
+    return Words((columns | {"is_punct": np.zeros(len(rows), bool)}).get, Lexicon("en"))
 
 
 @given(st.lists(st.booleans(), max_size=4), st.integers(0, 99))
@@ -101,7 +104,7 @@ def test_spans_share_a_number_if_they_spell_the_same_in_one_document(documents):
         (text.document[first], "".join(text.words[first : first + length]).lower())
         for first, length in zip(rows.first, rows.length, strict=True)
     ]
-    numbers = text.phrase_numbers(rows.first, rows.length)
+    numbers = phrase_numbers(rows.spans)
     assert len(set(zip(spelled, numbers, strict=True))) == len(set(spelled)) == len(set(numbers))
 
 

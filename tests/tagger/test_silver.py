@@ -49,7 +49,7 @@ def test_german_capitals_are_no_names():
 def test_a_long_text_is_cut_between_sentences_and_at_the_limit(monkeypatch):
     text = "We were of course there. " * 100
     docs = silver_docs(["", text], ["of course"], lang="en")
-    assert len(docs) == 6 and "".join(doc.text for doc in docs) == text
+    assert len(docs) == 6 and "".join(doc.text for doc in docs) == text.strip()
     assert labels(docs) == ["of course"] * 100
     monkeypatch.setattr(silver, "MAX_CHARACTERS", 250)
     assert len(labels(silver_docs([text, text], ["of course"], lang="en"))) == 10

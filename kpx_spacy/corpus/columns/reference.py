@@ -14,11 +14,11 @@ from kpx_spacy.compute.sorting import Columns, Groups, by_key, grouped, joined, 
 from kpx_spacy.corpus.counting.ngrams import Ngrams, spelling
 from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
 from kpx_spacy.corpus.counting.types import Occurrences
-from kpx_spacy.corpus.tokens.columns import with_spaced
 from kpx_spacy.corpus.tokens.hashing import mix
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
-from kpx_spacy.corpus.tokens.shard import INNER_HYPHEN, Shard
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.corpus.tokens.strings import with_spaced
 from kpx_spacy.readers.frequency_lists import FrequencyList
 from kpx_spacy.text.spelling import normalised
 
@@ -86,7 +86,7 @@ def count_matches(shard: Shard, keys: list[np.ndarray], by_lemma: bool) -> Colum
 class ListCounts:
     """A frequency list, with its entries normalised as the corpus's words are."""
 
-    def __init__(self, entries: FrequencyList, lexicon: Lexicon, by_lemma: bool) -> None:
+    def __init__(self, entries: FrequencyList, lexicon: CorpusLexicon, by_lemma: bool) -> None:
         self._lexicon, self._by_lemma = lexicon, by_lemma
         self._has_case = any(entry != entry.lower() for entry in entries.counts)
         self._range_if_absent = 0 if entries.ranges else np.nan
@@ -158,8 +158,7 @@ def _in_word_types(found: Occurrences) -> pa.Array:
     shard, word_types = found.shard, cache(found.shard.word_types)
 
     def written() -> pa.Array:
-        words = word_types()[0]
-        return with_spaced(pa.array(np.where(words == INNER_HYPHEN, "-", words), pa.string()))
+        return with_spaced(pa.array([word.strip() for word in word_types()[0]], pa.string()))
 
     codes = shard.memo.get("word_type", lambda: word_types()[1].astype(np.int32))
     return shard.spelt(shard.memo.strings("word_types", written), codes, found.start, found.end)

@@ -6,7 +6,6 @@ counts few candidates. Memory holds the frequent types; the rest stays on disk.
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -38,20 +37,20 @@ class Ngrams(Types):
     def __init__(
         self,
         corpus: StoredCorpus,
-        scratch: Path,
         *,
         min_count: int,
         max_words: int,
         by_lemma: bool,
         punctuation: bool = True,
     ) -> None:
-        super().__init__(corpus, scratch)
+        super().__init__(corpus)
         self.by_lemma, self._max_words, self._punctuation = by_lemma, max_words, punctuation
+        self.min_count = min_count
         levels: list[Columns] = []
         while not levels or len(levels[-1]["key"]):
             n_known = sum(len(level["key"]) for level in levels)
             candidates = partial(self._extend, levels[-1], n_known) if levels else self._begin
-            level = frequent_keys(candidates, corpus, min_count, scratch, n_known=n_known)
+            level = frequent_keys(candidates, corpus, min_count, self.scratch, n_known=n_known)
             size = len(level["key"])
             level["n_tokens"] = np.full(size, len(levels) + 1, dtype=np.int8)
             # The next pass, which looks up where these occur, fills in the rest.
@@ -118,7 +117,7 @@ class Ngrams(Types):
         return self.gathered(features, ids, describe, with_repeats=True)
 
     def _begin(self, shard: Shard) -> Columns:
-        self.record(Occurrences(shard, *np.empty((3, 0), dtype=int)))
+        self.record(Occurrences(shard, nothing := np.empty(0, dtype=int), nothing, type=nothing))
         keys = mix(shard.keys(self.by_lemma), 0)
         return self._propose(shard, np.arange(len(shard)), keys, np.empty(0))
 
@@ -135,7 +134,7 @@ class Ngrams(Types):
         if n_tokens > 1:
             level["prefix"][own], level["suffix"][own] = shorter[first], shorter[first + 1]
         first_id, own = n_known - len(level["key"]), np.repeat(own, sizes)
-        self.record(Occurrences(shard, own + first_id, start, start + n_tokens))
+        self.record(Occurrences(shard, start, start + n_tokens, type=own + first_id))
 
         types = np.full(len(shard), -1, dtype=np.int32)
         types[start] = own + first_id

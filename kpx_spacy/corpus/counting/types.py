@@ -1,39 +1,36 @@
 """Types (n-grams or frames) with their occurrences on disk, and questions about them."""
 
 import shutil
+import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kpx_spacy.compute.budget import Result, in_threads
+from kpx_spacy.compute.budget import Result, current_budget, in_threads
 from kpx_spacy.compute.sorting import Columns, Groups, grouped, joined, sort_order
 from kpx_spacy.corpus.counting.tallies import commonest, count_values, pack_places, unpack_places
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.text.spans import Spans
 
 _STORED = ("type", "start", "end")
 
 
 @dataclass(frozen=True)
-class Occurrences:
-    """Where types occur in one shard: type `type[i]` covers the tokens `start[i]:end[i]`."""
+class Occurrences(Spans[Shard]):
+    """Where types occur in one shard: span `i` is of the type `type[i]`."""
 
-    shard: Shard
+    _: KW_ONLY
     type: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
 
-    def __len__(self) -> int:
-        return len(self.type)
-
-    def __getitem__(self, chosen: np.ndarray) -> "Occurrences":
-        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return Occurrences(self.shard, self.type[rows], self.start[rows], self.end[rows])
+    @property
+    def shard(self) -> Shard:
+        return self.text
 
 
 Feature = Callable[[Occurrences], np.ndarray]
@@ -47,14 +44,14 @@ def document(found: Occurrences) -> np.ndarray:
 class Types:
     """Types are numbered from 0, as the rows of `table` are.
 
-    Their occurrences stay in the folder `scratch`, in the order of type and then of the text.
+    Their occurrences stay in `scratch`, in the order of type and then of the text.
     """
 
     table: pd.DataFrame
 
-    def __init__(self, corpus: StoredCorpus, scratch: Path) -> None:
-        self.corpus, self.scratch = corpus, scratch
-        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+    def __init__(self, corpus: StoredCorpus) -> None:
+        self.corpus, self.scratch = corpus, Path(tempfile.mkdtemp(dir=current_budget().scratch))
+        weakref.finalize(self, shutil.rmtree, self.scratch, ignore_errors=True)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -84,7 +81,8 @@ class Types:
             if not with_repeats and len(shard.repeats):
                 is_chosen &= ~shard.is_repeat.take(stored[1])
             rows = np.flatnonzero(is_chosen)
-            return Occurrences(shard, *(values[rows].astype(np.int64) for values in stored))
+            type_, start, end = (values[rows].astype(np.int64) for values in stored)
+            return Occurrences(shard, start, end, type=type_)
 
         return find
 
@@ -170,9 +168,9 @@ class Types:
         number, start, end = unpack_places(np.asarray(places["place"]))
         types, order = np.asarray(places["type"]), sort_order(number)
         texts = [
-            reader(Occurrences(self.corpus.shard(number[rows[0]].item()), *columns))
+            reader(Occurrences(shard, start[rows], end[rows], type=types[rows]))
             for rows in np.split(order, Groups(number[order]).first)[1:]
-            for columns in [(types[rows], start[rows], end[rows])]
+            for shard in [self.corpus.shard(number[rows[0]].item())]
         ]
         return pa.concat_arrays(texts or [pa.array([], pa.string())]).take(sort_order(order))
 

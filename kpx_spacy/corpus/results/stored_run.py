@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.corpus.search.rows import read_occurrences
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_choice, check_range
 from kpx_spacy.settings import LISTS
@@ -119,7 +119,7 @@ class StoredRun:
         files = self._files("shards")
         tokens = [file.tokens(self._store) for file in files + self._files("background_shards")]
         settings = self.run["settings"]
-        lexicon = Lexicon(tokens, self.run["lang"], settings["case"])
+        lexicon = CorpusLexicon(tokens, self.run["lang"], settings["case"])
         return StoredCorpus(self._store, files, lexicon, settings["repeats"])
 
     @cached_property

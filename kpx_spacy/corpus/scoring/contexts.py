@@ -1,6 +1,7 @@
 """Which occurrences of a type the model sees, and their mean probabilities."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,10 +21,18 @@ Layouts = Callable[[Occurrences], Iterator[tuple[Layout, np.ndarray]]]
 
 def by_length(layout: Callable[[int], Layout]) -> Layouts:
     def groups(found: Occurrences) -> Iterator[tuple[Layout, np.ndarray]]:
-        lengths = found.end - found.start
+        lengths = found.length
         return ((layout(length), lengths == length) for length in np.unique(lengths).tolist())
 
     return groups
+
+
+class Sampling(NamedTuple):
+    """A model, and the user's settings for the contexts that it sees."""
+
+    prober: CorpusProber
+    seed: int
+    max_contexts: int | str
 
 
 class TypeEvidence:
@@ -33,8 +42,9 @@ class TypeEvidence:
     no sample depends on what is stored.
     """
 
-    def __init__(self, types: Types, prober: CorpusProber, layouts: Layouts, seed: int) -> None:
-        self._types, self._prober, self._layouts, self._seed = types, prober, layouts, seed
+    def __init__(self, types: Types, sampling: Sampling, layouts: Layouts) -> None:
+        self._types, self._layouts = types, layouts
+        self._prober, self._seed = sampling.prober, sampling.seed
         self._distinct = types.table["distinct"].to_numpy()
         self._sample_sizes = np.zeros(len(types), dtype=np.int64)
         self.contexts = np.zeros(len(types), dtype=np.int64)

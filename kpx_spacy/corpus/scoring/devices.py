@@ -8,7 +8,7 @@ import torch
 
 from kpx_spacy.compute.budget import in_threads
 from kpx_spacy.compute.cluster import Cluster
-from kpx_spacy.compute.workers import Processes, Results, Tasks
+from kpx_spacy.compute.workers import Processes, TaskResults, Tasks
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.devices import choose_device, choose_precision
@@ -31,7 +31,7 @@ class Devices:
         self, settings: RankSettings, cluster: Cluster | None, resources: ExitStack
     ) -> None:
         names = settings.devices
-        self._spread: Callable[[Tasks], Results] | None = None
+        self._spread: Callable[[Tasks], TaskResults] | None = None
         if cluster is not None:
             on_gpus = names == ["cuda"] or (names == ["auto"] and cluster.count("GPU") > 0)
             found = [cluster.call(partial(_resolve, names[0], settings.precision), on_gpus=on_gpus)]
@@ -58,7 +58,7 @@ class Devices:
             model, adapter=self._adapter, device=device, precision=self._precision, lang=lang
         )
 
-    def score(self, engine: Engine, tasks: Tasks) -> Results:
+    def score(self, engine: Engine, tasks: Tasks) -> TaskResults:
         if self._spread is None:
             threads = _TASKS_IN_HAND.get(engine.device.type, 1)
             return in_threads(lambda pair: (pair[0], pair[1].run(engine)), tasks, threads)

@@ -7,8 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from kpx_spacy.corpus.counting.ngrams import Ngrams
-from kpx_spacy.corpus.scoring.contexts import TypeEvidence, by_length
-from kpx_spacy.corpus.scoring.probing import CorpusProber
+from kpx_spacy.corpus.scoring.contexts import Sampling, TypeEvidence, by_length
 from kpx_spacy.mlm.evidence import Evidence, Layout
 
 
@@ -21,9 +20,9 @@ class Measure(Protocol):
 class NgramEvidence:
     """A stretch has its own type's evidence, from all of that type's contexts."""
 
-    def __init__(self, ngrams: Ngrams, prober: CorpusProber, measure: Measure, seed: int) -> None:
+    def __init__(self, ngrams: Ngrams, sampling: Sampling, measure: Measure) -> None:
         self._ngrams, self._measure = ngrams, measure
-        self._types = TypeEvidence(ngrams, prober, by_length(measure.layout), seed)
+        self._types = TypeEvidence(ngrams, sampling, by_length(measure.layout))
 
     def raise_to(self, ids: np.ndarray, size: int, label: str) -> bool:
         """See `TypeEvidence.raise_to`."""

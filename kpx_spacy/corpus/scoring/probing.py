@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from kpx_spacy.arrays import any_between, concatenated_ranges
 from kpx_spacy.compute.progress import progress_bar
-from kpx_spacy.compute.workers import Results, Tasks
+from kpx_spacy.compute.workers import TaskResults, Tasks
 from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.scoring.tasks import ScoringTask
 from kpx_spacy.corpus.tokens.hashing import mix
@@ -119,7 +119,7 @@ class CorpusProber:
     def _label(self, label: str) -> str:
         return label
 
-    def _score(self, tasks: Tasks) -> Results:
+    def _score(self, tasks: Tasks) -> TaskResults:
         return self.devices.score(self.engine, tasks)
 
     def _align(self, shard: Shard, requests: Requests) -> tuple[AlignedSentences, Requests]:

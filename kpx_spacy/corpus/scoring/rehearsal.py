@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kpx_spacy.compute.workers import Results, Tasks
+from kpx_spacy.compute.workers import TaskResults, Tasks
 from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.corpus.tokens.hashing import mix
@@ -92,7 +92,7 @@ class RehearsingProber(CorpusProber):
     def _label(self, label: str) -> str:
         return label.replace("Scoring", "Planning")
 
-    def _score(self, tasks: Tasks) -> Results:
+    def _score(self, tasks: Tasks) -> TaskResults:
         for note, task in tasks:
             pieces = task.pieces()
             self._n_windows += int(np.count_nonzero(pieces))

@@ -9,10 +9,10 @@ from kpx_spacy.arrays import running_total
 from kpx_spacy.compute.budget import Budget, current_budget, within
 from kpx_spacy.corpus.search.matches import Matches
 from kpx_spacy.corpus.search.vocabulary import Reading, Vocabulary, readings_of
-from kpx_spacy.corpus.tokens.memo import remembered
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError
+from kpx_spacy.text.words import remembered
 
 _BYTES_PER_TOKEN = 30
 # A run's corpus and its background each have an index.

@@ -14,7 +14,7 @@ from kpx_spacy.corpus.search.index import Index
 from kpx_spacy.corpus.search.matches import Matches
 from kpx_spacy.corpus.search.query import Query, Word
 from kpx_spacy.corpus.tokens.hashing import hash_strings
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.store.tsv import read_batches
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Row(NamedTuple):
 class RowFinder:
     """Looks phrases up in lists, given by their files. A list is read once."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: CorpusLexicon) -> None:
         self._lexicon = lexicon
         self._read = cache(self._keys_and_frequencies)
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kpx_spacy.corpus.search.query import ANY_LETTERS, JOINERS, TAGS
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.strings import coded
 from kpx_spacy.text.spelling import folded, normalised
@@ -43,7 +43,7 @@ def _tags(shard: Shard) -> np.ndarray | int:
 class Vocabulary:
     """`word`, `spelling` and `lemma` give each reading's index in `strings`."""
 
-    def __init__(self, readings: Iterable[Reading], lexicon: Lexicon) -> None:
+    def __init__(self, readings: Iterable[Reading], lexicon: CorpusLexicon) -> None:
         self.lexicon = lexicon
         self._numbers: dict[str, int] = {}
         words, spellings, tags = zip(*readings, strict=True)

@@ -1,36 +1,30 @@
-"""Which spellings count as the same word."""
+"""What a corpus shows of its words: their usual capitals and their lemmas."""
 
 import threading
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from kpx_spacy.compute.budget import in_threads
 from kpx_spacy.compute.database import Columns, query
-from kpx_spacy.corpus.tokens.columns import Tokens
-from kpx_spacy.corpus.tokens.initial_words import initial_words
-from kpx_spacy.corpus.tokens.memo import Memo
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.strings import coded
-from kpx_spacy.store.shard_files import read_stored, read_tokens
-from kpx_spacy.text.spelling import (
-    LANGUAGES_THAT_CAPITALISE_NOUNS,
-    LANGUAGES_WITHOUT_SPACES,
-    normalised,
-)
+from kpx_spacy.store.shard_files import read_tokens
+from kpx_spacy.text.lexicon import Lexicon
+from kpx_spacy.text.names import shows_own_case
+from kpx_spacy.text.spelling import lowered, normalised
 
 # Lemmatisers merge these (me, I; im, in; die, der), but in a phrase they are not interchangeable.
 _CLOSED_CLASSES = ("ADP", "CCONJ", "DET", "NUM", "PART", "PRON", "PUNCT", "SCONJ")
 _READING = ["text", "is_initial", "lemma", "pos"]
-_PLACING = ["text", "space_after", "is_punct", "starts_sentence"]
-
-Value = TypeVar("Value")
 
 
-class _ComputedOnce(cached_property[Value]):
+class _ComputedOnce[Value](cached_property[Value]):
     """Threads that ask at the same time wait for the first."""
 
     _lock = threading.RLock()
@@ -40,42 +34,18 @@ class _ComputedOnce(cached_property[Value]):
             return super().__get__(instance, owner)
 
 
-class Lexicon:
+class CorpusLexicon(Lexicon):
     """Word types and lemmas, decided once for a corpus and its background together."""
 
     def __init__(self, token_files: Sequence[Path], lang: str, case: str) -> None:
+        super().__init__(lang, case)
         self.files = list(token_files)
-        self.lang = lang
-        self.has_spaces = lang not in LANGUAGES_WITHOUT_SPACES
-        self.capitalises_nouns = lang in LANGUAGES_THAT_CAPITALISE_NOUNS
-        self.case = case if case != "auto" else "sentence" if self.capitalises_nouns else "lower"
         self._annotated: dict[str, bool] = {}
 
-    @cached_property
-    def stop_words(self) -> set[str]:
-        # spaCy takes seconds to import, and a concordance can do without it.
-        from spacy.util import get_lang_class
-
-        return get_lang_class(self.lang).Defaults.stop_words
-
-    def word(self, form: str, *, is_initial: bool = False) -> str:
-        """The type of a spelling, which `is_initial` if it is its sentence's first word."""
-        form = normalised(form)
-        if self.case == "lower" or (
-            self.case == "sentence" and is_initial and form not in self.usually_capitalised
-        ):
-            return form.lower()
-        return form
-
-    def is_usually_capitalised(self, form: str) -> bool:
-        return normalised(form) in self.usually_capitalised
-
     def lemma(self, word: str) -> str:
-        """The lemma of a word type. It never varies, so one spelling is never in two rows."""
         return self._lemmas.get(word, word)
 
     def has(self, annotation: str) -> bool:
-        """Whether the tokens carry a `lemma`, `pos` or `entity`."""
         if annotation not in self._annotated:
             columns = (read_tokens(path, [annotation])[annotation] for path in self.files)
             self._annotated[annotation] = any(any(coded(c)[0].to_pylist()) for c in columns)
@@ -83,15 +53,25 @@ class Lexicon:
 
     @_ComputedOnce
     def usually_capitalised(self) -> set[str]:
-        """Normalised spellings that are commoner inside sentences than their lower case."""
-        forms = query(
-            """with inside as (select form, sum(n) as n from rows group by all)
-               select upper.form from inside upper
-               left join inside lower on lower.form = lower(upper.form)
-               where upper.n > coalesce(lower.n, 0)""",
-            in_threads(_count_inside_sentences, self.files),
+        counts = dict(zip(self._spellings["form"], self._spellings["own"], strict=True))
+        return {form for form, n in counts.items() if n > counts.get(lowered(form, self.lang), 0)}
+
+    @_ComputedOnce
+    def usual_spellings(self) -> dict[str, str]:
+        commonest_last = self._spellings.sort_values(["own", "n", "form"])["form"]
+        forms = [form for form in commonest_last if not form.isupper()]
+        return {key: form for form in forms for key in self.capitals_keys(form)}
+
+    @_ComputedOnce
+    def _spellings(self) -> pd.DataFrame:
+        """Each normalised `form`, its count `n`, and how often it shows its `own` case."""
+        return query(
+            "select form, sum(n) as n, sum(own) as own from rows group by all",
+            in_threads(_count_spellings, self._shards()),
         )
-        return set(forms["form"])
+
+    def _shards(self) -> Iterator[Shard]:
+        return (Shard(0, partial(read_tokens, path), 0, Lexicon(self.lang)) for path in self.files)
 
     @_ComputedOnce
     def _lemmas(self) -> dict[str, str]:
@@ -99,7 +79,7 @@ class Lexicon:
             f"""select text, is_initial, sum(n) as n,
                        if(pos in {_CLOSED_CLASSES}, '', lemma) as lemma
                 from rows where lemma <> '' group by all""",
-            in_threads(_count_readings, self.files),
+            in_threads(_count_readings, self._shards()),
         )
         readings["word"] = [
             self.word(form, is_initial=is_initial)
@@ -111,15 +91,14 @@ class Lexicon:
         return {w: lemma for w, lemma in zip(chosen["word"], chosen["lemma"], strict=True) if lemma}
 
 
-def _count_inside_sentences(path: Path) -> Columns:
-    tokens = Tokens(read_tokens(path, _PLACING), 0, Memo())
-    forms = pa.array(map(normalised, tokens.forms), pa.string())
-    inside = tokens.form[~initial_words(tokens)]
-    return {"form": forms, "n": np.bincount(inside, minlength=len(forms))}
+def _count_spellings(shard: Shard) -> Columns:
+    forms = pa.array(map(normalised, shard.forms), pa.string())
+    own = np.bincount(shard.form[shows_own_case(shard)], minlength=len(forms))
+    return {"form": forms, "n": np.bincount(shard.form), "own": own}
 
 
-def _count_readings(path: Path) -> Columns:
-    tokens = read_stored(path, [*_PLACING, "lemma", "pos"])
-    tokens = tokens.append_column("is_initial", [initial_words(Tokens(tokens, 0, Memo()))])
+def _count_readings(shard: Shard) -> Columns:
+    tokens = shard.tokens.append_column("is_initial", [shard.is_initial]).unify_dictionaries()
     counts = tokens.group_by(_READING).aggregate([([], "count_all")])
-    return {name: counts[name] for name in _READING} | {"n": counts["count_all"]}
+    strings = {name: counts[name].cast(pa.string()) for name in ("text", "lemma", "pos")}
+    return strings | {"is_initial": counts["is_initial"], "n": counts["count_all"]}

@@ -2,9 +2,8 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from pathlib import Path
-from typing import Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -40,21 +39,3 @@ class Memo:
             np.save(file, values)
         draft.replace(path)
         return values
-
-
-class _HasMemo(Protocol):
-    memo: Memo
-
-
-Owner = TypeVar("Owner", bound=_HasMemo)
-
-
-def remembered(compute: Callable[[Owner], np.ndarray]) -> Callable[[Owner], np.ndarray]:
-    """Keep the answer of a function of a shard in the shard's memo."""
-    name = f"{compute.__module__}.{compute.__qualname__}"
-
-    @wraps(compute)
-    def look_up(owner: Owner) -> np.ndarray:
-        return owner.memo.get(name, lambda: compute(owner))
-
-    return look_up

@@ -1,22 +1,21 @@
 """A corpus as stretches of running text, in which no sentence is repeated."""
 
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-import pyarrow.parquet as pq
 from spacy.language import Language
 
+from kpx_spacy.corpus.tokens.repeats.keys import opening_keys
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.writing import write_shards
-from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.store.shard_files import read_tokens
 from kpx_spacy.text.documents import Document
-from kpx_spacy.text.spelling import folded
+from kpx_spacy.text.lexicon import Lexicon
+from kpx_spacy.text.words import Sentence
 
 _PASSAGE_WORDS = 200
-_NUMBER = re.compile(r"\d+")
 
 
 class Passages:
@@ -46,25 +45,21 @@ class Passages:
                 yield Sentence(words, spaces)
 
     def _new_sentences(self) -> Iterator[tuple[int, Sentence]]:
+        """Each with its document's number, in the words that scoring will see."""
         self.n_sentences = self.n_repeats = 0
         seen: set[int] = set()
-        for document, sentence in self._sentences():
-            self.n_sentences += 1
-            if self._remove_repeats:
-                key = hash(_NUMBER.sub("0", folded("".join(sentence.words))))
-                if key in seen:
-                    self.n_repeats += 1
-                    continue
-                seen.add(key)
-            yield document, sentence
-
-    def _sentences(self) -> Iterator[tuple[int, Sentence]]:
-        """Each sentence with its document's number, in the words that scoring will see."""
-        with tempfile.TemporaryDirectory() as store:
-            for shard in write_shards(self._documents, self._nlp, Path(store)):
-                tokens = pq.read_table(shard.tokens(Path(store)))
-                words, spaces = tokens["text"].to_pylist(), tokens["space_after"].to_pylist()
-                documents = tokens["document"].to_numpy() + shard.first_document
-                starts = np.flatnonzero(tokens["starts_sentence"].to_numpy()).tolist()
-                for start, end in pairwise([*starts, len(words)]):
-                    yield documents[start], Sentence(words[start:end], spaces[start:end])
+        with tempfile.TemporaryDirectory() as folder:
+            store, lexicon = Path(folder), Lexicon(str(self._nlp.lang))
+            for file in write_shards(self._documents, self._nlp, store):
+                shard = Shard(0, read_tokens(file.tokens(store)), file.first_document, lexicon)
+                last = shard.sentence_bounds[1:] - 1
+                keys = opening_keys(shard, ignore_numbers=True)[last].tolist()
+                self.n_sentences += len(keys)
+                for key, document, words in zip(
+                    keys, shard.document[last], shard.sentences(), strict=True
+                ):
+                    if self._remove_repeats and key in seen:
+                        self.n_repeats += 1
+                    else:
+                        seen.add(key)
+                        yield document, words

@@ -1,23 +1,30 @@
-"""A stretch of a corpus, as arrays with one entry for each token."""
+"""The words of a stretch of a stored corpus, with the keys by which it is counted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from kpx_spacy.arrays import covered
-from kpx_spacy.corpus.tokens.columns import Tokens, TokenSource
+from kpx_spacy.arrays import concatenated_ranges, covered, running_total
 from kpx_spacy.corpus.tokens.hashing import hash_short_spans, hash_spans, hash_strings, mix
-from kpx_spacy.corpus.tokens.initial_words import initial_words
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
-from kpx_spacy.corpus.tokens.memo import Memo, remembered
+from kpx_spacy.corpus.tokens.memo import Memo
+from kpx_spacy.corpus.tokens.strings import as_arrays, coded, from_arrays, with_spaced
+from kpx_spacy.store.shard_files import CODED_COLUMNS
+from kpx_spacy.text.lexicon import Lexicon
+from kpx_spacy.text.spelling import HYPHENS
+from kpx_spacy.text.words import Words, fact
 
-HYPHENS = ("-", "\u2010", "\u2011")
-# A hyphen inside a word is another type than a dash that is spelt the same.
+type TokenSource = pa.Table | Callable[[list[str] | None], pa.Table]
+"""A table, or a function that reads some or all of its columns."""
+
+# A mark inside a compound is another type than a dash that is spelt the same.
 INNER_HYPHEN = " - "
 
 
-class Shard(Tokens):
-    """Tokens, and the words that they make. `repeats` has the start and end of each repeat."""
+class Shard(Words):
+    """Positions count from its first token. `repeats` has the start and end of each repeat."""
 
     def __init__(
         self,
@@ -27,9 +34,64 @@ class Shard(Tokens):
         lexicon: Lexicon,
         memo: Memo | None = None,
     ) -> None:
-        super().__init__(tokens, first_document, memo or Memo())
-        self.number, self.lexicon = number, lexicon
+        super().__init__(self._array, lexicon)
+        self.number, self.memo = number, memo or Memo()
+        self._tokens, self._first_document = tokens, first_document
         self.repeats = np.empty((0, 2), dtype=np.int32)
+
+    @property
+    def tokens(self) -> pa.Table:
+        return self._tokens(None) if callable(self._tokens) else self._tokens
+
+    def _column(self, name: str) -> pa.ChunkedArray:
+        return (self._tokens([name]) if callable(self._tokens) else self._tokens)[name]
+
+    def _array(self, name: str) -> np.ndarray:
+        values = self._column(name).to_numpy()
+        return values + self._first_document if name == "document" else values
+
+    def remember(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        return self.memo.get(name, compute)
+
+    def column(self, name: str) -> np.ndarray:
+        """Strings stay in their file, where they take less room."""
+        return self._array(name) if name in CODED_COLUMNS else super().column(name)
+
+    def coded(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        values, codes = coded(self._column(name))
+        return values.to_numpy(zero_copy_only=False), codes
+
+    @cached_property
+    def forms(self) -> np.ndarray:
+        return self.form_column.to_numpy(zero_copy_only=False)
+
+    @property
+    def form_column(self) -> pa.Array:
+        return self._written[: len(self._written) // 2]
+
+    @property
+    def _written(self) -> pa.Array:
+        return self.memo.strings("forms", lambda: with_spaced(coded(self._column("text"))[0]))
+
+    def is_one_of(self, forms: Iterable[str]) -> np.ndarray:
+        found = pc.is_in(self.form_column, pa.array(list(forms), pa.large_string()))
+        return found.to_numpy(zero_copy_only=False).take(self.form)
+
+    def texts(self, starts: np.ndarray, ends: np.ndarray) -> list[str]:
+        """Each span as it is written."""
+        return self.text_column(starts, ends).to_pylist()
+
+    def text_column(self, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
+        return self.spelt(self._written, self.form, starts, ends)
+
+    def spelt(
+        self, words: pa.Array, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> pa.Array:
+        """Each span in `words` (from `with_spaced`), in which token n is `codes[n]`."""
+        positions, owners = concatenated_ranges(starts, ends)
+        has_space = self.space_after[positions] & (positions + 1 < ends[owners])
+        offsets, letters = as_arrays(words.take(codes[positions] + len(words) // 2 * has_space))
+        return from_arrays(offsets[running_total(ends - starts)], letters)
 
     @property
     def is_repeat(self) -> np.ndarray:
@@ -49,61 +111,28 @@ class Shard(Tokens):
 
     def word_types(self) -> tuple[np.ndarray, np.ndarray]:
         """Word types as strings (some more than once), and each token's index among them."""
-        variants = self.form * 2 + self.is_initial
-        occurs = np.bincount(variants) > 0
-        forms, word = self.forms.tolist(), self.lexicon.word
-        words = [
-            word(forms[variant >> 1], is_initial=bool(variant & 1))
-            for variant in np.flatnonzero(occurs).tolist()
-        ]
-        codes = (np.cumsum(occurs) - 1)[variants]
-        codes[self.is_inner_hyphen] = len(words)
-        return np.array([*words, INNER_HYPHEN], dtype=object), codes
+        flags = (
+            self.is_initial
+            + 2 * self.is_shouted.view(np.int8)
+            + 4 * self.is_inner_hyphen.view(np.int8)
+        )
+        variants = self.form * 8 + flags
+        occurs, forms = np.bincount(variants) > 0, self.forms.tolist()
 
-    @property
-    @remembered
-    def is_stop(self) -> np.ndarray:
-        return self.where_lower(self.lexicon.stop_words.__contains__)
+        def word(variant: int) -> str:
+            form, is_initial, is_shouted = forms[variant >> 3], bool(variant & 1), bool(variant & 2)
+            if variant & 4:
+                return INNER_HYPHEN if form in HYPHENS else f" {form} "
+            return self.lexicon.word(form, is_initial=is_initial, is_shouted=is_shouted)
 
-    @property
-    @remembered
-    def is_initial(self) -> np.ndarray:
-        return initial_words(self)
-
-    @property
-    def touches_previous(self) -> np.ndarray:
-        """No whitespace lies between the token and the one before it in its sentence."""
-        return ~np.roll(self.space_after, 1) & ~self.starts_sentence
-
-    @property
-    @remembered
-    def is_inner_hyphen(self) -> np.ndarray:
-        after_word = self.touches_previous & ~np.roll(self.is_punct, 1)
-        before_word = np.roll(self.touches_previous & ~self.is_punct, -1)
-        return self.is_one_of(HYPHENS) & after_word & before_word
-
-    @property
-    def is_break(self) -> np.ndarray:
-        """Punctuation, other than a hyphen inside a word."""
-        return self.is_punct & ~self.is_inner_hyphen
-
-    @property
-    def continues_word(self) -> np.ndarray:
-        """Part of one written word with the token before it: "n't", or "known" in "well-known"."""
-        touches = self.touches_previous & ~self.is_break & ~np.roll(self.is_break, 1)
-        return touches & self.lexicon.has_spaces
-
-    @property
-    def ends_clause(self) -> np.ndarray:
-        """Punctuation or the end of the sentence comes next."""
-        return np.roll(self.is_break | self.starts_sentence, -1)
+        words = np.array(list(map(word, np.flatnonzero(occurs).tolist())), dtype=object)
+        return words, (np.cumsum(occurs) - 1)[variants]
 
     def spelling_keys(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """A hash of each phrase exactly as it is written."""
         return self._spellings(hash_short_spans, starts, ends)
 
-    @property
-    @remembered
+    @fact
     def sentence_spellings(self) -> np.ndarray:
         return self._spellings(hash_spans, self.sentence_bounds[:-1], self.sentence_bounds[1:])
 
@@ -114,7 +143,6 @@ class Shard(Tokens):
         spaced = mix(forms[:, None], np.arange(2)).take(self.form * 2 + self.space_after)
         return hashing(spaced, starts, last) + forms.take(self.form[last])
 
-    @property
-    @remembered
+    @fact
     def _form_keys(self) -> np.ndarray:
         return hash_strings(self.forms)

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kpx_spacy.compute.budget import current_budget, in_threads
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.memo import Memo
 from kpx_spacy.corpus.tokens.repeats import Repeats, find_repeats
 from kpx_spacy.corpus.tokens.shard import Shard
@@ -28,7 +28,7 @@ class StoredCorpus:
     """`repeats` says what repeated text is: evidence `once`, always (`keep`), or `drop`ped."""
 
     def __init__(
-        self, store: Path, files: Sequence[ShardFile], lexicon: Lexicon, repeats: str = "once"
+        self, store: Path, files: Sequence[ShardFile], lexicon: CorpusLexicon, repeats: str = "once"
     ) -> None:
         self.store, self.files, self.lexicon, self.repeats = store, files, lexicon, repeats
         self._name = _digest([files, list(map(str, lexicon.files)), lexicon.lang, lexicon.case])
@@ -136,7 +136,7 @@ class StoredCorpus:
         as_given = StoredCorpus(self.store, self.files, self.lexicon, repeats="keep")
         # The answer must be the same with any background, so that has no say in the lexicon.
         if (tokens := [file.tokens(self.store) for file in self.files]) != self.lexicon.files:
-            lexicon = Lexicon(tokens, self.lexicon.lang, "lower")
+            lexicon = CorpusLexicon(tokens, self.lexicon.lang, "lower")
             as_given = StoredCorpus(self.store, self.files, lexicon, repeats="keep")
         return find_repeats(as_given, current_budget().scratch)
 

@@ -1,7 +1,5 @@
 """Columns of strings in Arrow, where a word costs its letters and not a Python object."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,12 +16,6 @@ def coded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     return encoded.dictionary.filter(is_used), codes
 
 
-def is_one_of(values: pa.Array, codes: np.ndarray, strings: Iterable[str]) -> np.ndarray:
-    """For each row of a `coded` column."""
-    found = pc.is_in(values, pa.array(list(strings), values.type))
-    return found.to_numpy(zero_copy_only=False).take(codes)
-
-
 def as_arrays(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Where each string starts and the last one ends, and the UTF-8 bytes that this counts in."""
     _, offsets, letters = strings.cast(pa.large_string()).buffers()
@@ -33,3 +25,9 @@ def as_arrays(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def from_arrays(starts: np.ndarray, letters: np.ndarray) -> pa.Array:
     return pa.LargeStringArray.from_buffers(len(starts) - 1, *map(pa.py_buffer, (starts, letters)))
+
+
+def with_spaced(words: pa.Array) -> pa.Array:
+    """Some words, and then each again with a space after it."""
+    words = words.cast(pa.string())
+    return pa.concat_arrays([words, pc.binary_join_element_wise(words, "", " ")])

@@ -15,10 +15,10 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from kpx_spacy.pipeline.sentences import Words, read_words
-from kpx_spacy.text.spelling import TYPESET_MARKS
+from kpx_spacy.pipeline.sentences import ANNOTATIONS, read_words
+from kpx_spacy.text.spelling import TYPESET_MARKS, as_typed
+from kpx_spacy.text.words import Words
 
-ANNOTATIONS = {"lemma": "LEMMA", "pos": "POS", "entity": "ENT_TYPE"}
 # Below this, a tokenizer of our own takes longer to build than it saves.
 _LONG_TEXT = 500_000
 _MOST_CACHED = 250_000
@@ -44,24 +44,24 @@ class TokenTables:
 
     def __call__(self, groups: Sequence[Sequence[Block]]) -> pa.Table:
         """The texts of a group are tokenised as one, since many short Docs are slow."""
-        nlp = self._nlp
+        nlp, lang = self._nlp, str(self._nlp.lang)
         has_affix_rules = type(nlp.tokenizer) is Tokenizer
         if has_affix_rules:
             groups = [[Block(n, _with_marks_apart(text)) for n, text in group] for group in groups]
         originals = [_joined(group) for group in groups]
-        contents = list(map(_as_typed, originals))
+        contents = [as_typed(text) if isinstance(text, str) else text for text in originals]
         texts = [content for content in contents if isinstance(content, str)]
         self._n_characters += sum(map(len, texts))
         is_plain = has_affix_rules and not nlp.pipeline and len(texts) == len(contents)
         if is_plain and self._n_characters >= _LONG_TEXT:
             if self._rules is None or self._rules.is_full:
                 self._rules = _CachedRules(nlp.tokenizer)
-            return _table(self._rules.pipe(texts), groups, originals)
+            return _table(self._rules.pipe(texts), groups, originals, lang)
         # A zone keeps the vocabulary from growing, but also words out of the tokenizer's cache.
         # The first call fills that with the common ones.
         with nlp.memory_zone() if self._has_run else nullcontext():
             self._has_run = True
-            return _table(nlp.pipe(map(self._own, contents), batch_size=8), groups, originals)
+            return _table(nlp.pipe(map(self._own, contents), batch_size=8), groups, originals, lang)
 
     def _own(self, content: str | Doc) -> str | Doc:
         if isinstance(content, str) or not self._nlp.pipeline:
@@ -111,21 +111,17 @@ def _joined(blocks: Sequence[Block]) -> str | Doc:
     return "\n\n".join(str(block.content) for block in blocks)
 
 
-def _as_typed(content: str | Doc) -> str | Doc:
-    """spaCy's rules split "geht’s" otherwise than "geht's". The length stays the same."""
-    if isinstance(content, str):
-        for typeset, typed in TYPESET_MARKS.items():
-            content = content.replace(typeset, typed)
-    return content
-
-
 def _as_written(words: Words, original: str | Doc) -> np.ndarray:
-    """The words with the marks that `_as_typed` took from them."""
+    """The words with the marks that `as_typed` took from them."""
     if not isinstance(original, str):
-        return words.text
-    texts, places = words.text.copy(), [mark.start() for mark in _TYPESET.finditer(original)]
+        return words.column("text")
+    texts, places = (
+        words.column("text").copy(),
+        [mark.start() for mark in _TYPESET.finditer(original)],
+    )
     for word in np.unique(np.searchsorted(words.start_char, places, side="right") - 1).tolist():
-        texts[word] = original[words.start_char[word] : words.end_char[word]]
+        written = original[words.start_char[word] : words.end_char[word]]
+        texts[word] = written if len(written) == len(texts[word]) else texts[word]
     return texts
 
 
@@ -137,29 +133,26 @@ def _with_marks_apart(content: str | Doc) -> str | Doc:
     return _UNSPACED.sub(lambda run: " ".join(filter(None, _MANY_MARKS.findall(run[0]))), content)
 
 
-def _columns(doc: Doc, blocks: Sequence[Block], original: str | Doc) -> dict[str, np.ndarray]:
-    words = read_words(doc)
+def _columns(words: Words, blocks: Sequence[Block], original: str | Doc) -> dict[str, np.ndarray]:
     later_starts = np.cumsum([len(block.content) + 2 for block in blocks[:-1]])
     numbers = np.array([block.document for block in blocks], dtype=np.int32)
     columns = {
         "document": numbers[np.searchsorted(later_starts, words.start_char, side="right")],
         "text": _as_written(words, original),
-        "space_after": words.space_after,
-        "is_punct": words.is_punct,
-        "starts_sentence": words.starts_sentence,
     }
-    annotations = doc.to_array(list(ANNOTATIONS.values()))[words.token]
-    for name, keys in zip(ANNOTATIONS, annotations.T, strict=True):
-        columns[name] = np.full(len(words), "", dtype=object)
-        if keys.any():
-            columns[name][:] = [doc.vocab.strings[key] for key in keys.tolist()]
-    return columns
+    names = ["space_after", "is_punct", "starts_sentence", *ANNOTATIONS]
+    return columns | {name: words.column(name) for name in names}
 
 
 def _table(
-    docs: Iterable[Doc], groups: Sequence[Sequence[Block]], originals: Sequence[str | Doc]
+    docs: Iterable[Doc],
+    groups: Sequence[Sequence[Block]],
+    originals: Sequence[str | Doc],
+    lang: str,
 ) -> pa.Table:
-    parts = [_columns(*each) for each in zip(docs, groups, originals, strict=True)]
+    parts = list(
+        map(_columns, (read_words(doc, lang) for doc in docs), groups, originals, strict=True)
+    )
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     return pa.table(
         {

@@ -21,10 +21,13 @@ from spacy.tokens import Doc
 from kpx_spacy.compute.progress import progress_bar
 from kpx_spacy.compute.workers import Spread, Tasks, here
 from kpx_spacy.corpus.tokens.pipeline_identity import can_be_copied, fingerprint
-from kpx_spacy.corpus.tokens.token_tables import ANNOTATIONS, Block, TokenTables
+from kpx_spacy.corpus.tokens.token_tables import Block, TokenTables
+from kpx_spacy.pipeline.sentences import ANNOTATIONS
 from kpx_spacy.store.checked_files import read_if_intact, write_checked
 from kpx_spacy.store.shard_files import ShardFile
 from kpx_spacy.text.documents import Document
+from kpx_spacy.text.mending import line_end_cuts, without
+from kpx_spacy.wording import counted
 
 SHARD_CHARACTERS = 5_000_000
 # Trained pipelines need about 1 GB for each 100,000 characters of one Doc.
@@ -33,7 +36,6 @@ _BLOCK_CHARACTERS = 50_000
 _BLOCKS_PER_TASK = {"rules": 25, "trained": 4}
 _CHARACTERS_PER_TOKEN = 5
 _ODD_SPACE = re.compile(r"[^\S ]\s*| \s+")
-_WRAPPED_WORD = re.compile(r"\xad\r?\n(?=\w)")
 _CUTS = [re.compile(rf".*{end}", re.DOTALL) for end in (r"\n\n", r"[.!?] |.*[。！？]", " ", "")]
 _TOKEN_COLUMNS = ["document", "text", "space_after", "is_punct", "starts_sentence", *ANNOTATIONS]
 
@@ -45,7 +47,11 @@ class _Piece(NamedTuple):
 
 
 def write_shards(
-    documents: Iterable[Document], nlp: Language, store: Path, spread: Spread = here
+    documents: Iterable[Document],
+    nlp: Language,
+    store: Path,
+    spread: Spread = here,
+    notes: list[str] | None = None,
 ) -> list[ShardFile]:
     """Tokenise what the store lacks, and return the corpus's shards in order.
 
@@ -55,7 +61,9 @@ def write_shards(
     shards: list[ShardFile] = []
 
     def tasks(advance: Callable[[float], object]) -> Tasks:
-        for pieces in _group(_pieces(documents), SHARD_CHARACTERS):
+        for pieces in _group(
+            _pieces(documents, str(nlp.lang), [] if notes is None else notes), SHARD_CHARACTERS
+        ):
             shards.append(shard := ShardFile(_name(pipeline, pieces), pieces[0].number))
             catalogue = _document_table(pieces)
             if read_if_intact(shard.documents(store), catalogue.column_names) is None:
@@ -104,25 +112,30 @@ def _start_worker(nlp: Language, _: int) -> TokenTables:
     return TokenTables(nlp)
 
 
-def _pieces(documents: Iterable[Document]) -> Iterator[_Piece]:
+def _pieces(documents: Iterable[Document], lang: str, notes: list[str]) -> Iterator[_Piece]:
+    n_joined = 0
     for number, document in enumerate(documents):
         if not isinstance(document.content, str):
             yield _Piece(number, document, document.content)
             continue
-        text, start = _unwrapped(document.content), 0
+        line_ends = list(line_end_cuts(document.content, lang))
+        n_joined += len(line_ends)
+        text, start = _unwrapped(without(document.content, line_ends)), 0
         while len(text) - start > _BLOCK_CHARACTERS:
             cuts = (cut.match(text, start, start + _BLOCK_CHARACTERS) for cut in _CUTS)
             end = next(filter(None, cuts)).end()
             yield _Piece(number, document, text[start:end])
             start = end
         yield _Piece(number, document, text[start:])
+    if n_joined:
+        notes.append(f"Joined {counted(n_joined, 'word')} that a line end divided.")
 
 
 def _unwrapped(text: str) -> str:
     """One space between words and a blank line between paragraphs: no tagger sees the layout."""
     lines = (
         line if line.isprintable() and "  " not in line else _ODD_SPACE.sub(" ", line)
-        for line in map(str.strip, _WRAPPED_WORD.sub("", text).splitlines())
+        for line in map(str.strip, text.splitlines())
     )
     return "\n\n".join(" ".join(run) for has_words, run in groupby(lines, bool) if has_words)
 

@@ -12,8 +12,8 @@ from scipy.special import softmax
 from kpx_spacy.keyphrases.candidates import Candidates
 from kpx_spacy.keyphrases.encoder import PASSAGE_PIECES, Encoder, Passages, min_max, unit
 from kpx_spacy.keyphrases.registry import register_method
-from kpx_spacy.mlm.alignment import Sentence
 from kpx_spacy.mlm.states import piece_states, row_attention, word_means
+from kpx_spacy.text.words import Sentence
 
 _SELF_ATTENTION_SHARE = 0.8
 _CONTEXT_SENTENCES = 16

@@ -4,16 +4,16 @@ import configparser
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import pydantic
 from confection import Config
 from pydantic import Field
 
-from kpx_spacy.errors import KpxError, check_choice
+from kpx_spacy.errors import KpxError
+from kpx_spacy.settings import Settings
 
 _SECTION = "finetune"
 
 
-class FinetuneSettings(pydantic.BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+class FinetuneSettings(Settings, frozen=True):
     """The settings of a run. configs/finetune.cfg explains each."""
 
     model: str | None = None
@@ -42,16 +42,7 @@ class FinetuneSettings(pydantic.BaseModel, frozen=True, extra="forbid", allow_in
         """The defaults, then a config file's values, then the overrides that are not None."""
         values = _read_config(Path(config)) if config else {}
         values |= {name: value for name, value in overrides.items() if value is not None}
-        for name in values:
-            check_choice("finetuning setting", name, cls.model_fields)
-        try:
-            return cls(**values)
-        except pydantic.ValidationError as error:
-            fault = error.errors()[0]
-            raise KpxError(
-                f"The finetuning setting {fault['loc'][0]} cannot be {fault['input']!r}. "
-                f"{fault['msg']}."
-            ) from None
+        return cls(**values)
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -14,12 +14,13 @@ from spacy.tokens import Span, Token
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.search.concordance import context_bounds
 from kpx_spacy.corpus.search.query import SLOT
-from kpx_spacy.corpus.tokens.shard import HYPHENS, Shard
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.report.exports.chosen import Chosen
+from kpx_spacy.settings import LISTS
+from kpx_spacy.text.spelling import HYPHENS
 
 Pattern = list[dict[str, Any]]
 
-_LABELS = {"phrases": "PHRASE", "keyphrases": "KEYPHRASE", "patterns": "PATTERN"}
 # spaCy makes a token of a line break or a second space. A blank line ends a sentence.
 _OPTIONAL_SPACE = {"TEXT": {"REGEX": r"^[^\S\n]*\n?[^\S\n]*\Z"}, "OP": "?"}
 _NO_BREAK = r"""^(?![.!?;:()\[\]{}"'“”‘’„«»…–—/%&*。！？；：]+\Z|--|\s*\n\s*\n)"""
@@ -56,12 +57,12 @@ def _patterns(chosen: Chosen) -> list[dict[str, Any]]:
                 )
                 found |= {json.dumps([rank, pattern]): (rank, pattern) for pattern in variants}
         patterns += [
-            {"label": _LABELS[name], "id": rows[rank]["phrase"], "pattern": pattern}
+            {"label": LISTS[name].label, "id": rows[rank]["phrase"], "pattern": pattern}
             for rank, pattern in sorted(found.values(), key=lambda pair: pair[0])
         ]
     for verdict in chosen.unlisted:
         pattern = _as_written(nlp.make_doc(verdict.phrase)[:], attribute)
-        label = _LABELS[verdict.list or "phrases"]
+        label = LISTS[verdict.list or "phrases"].label
         patterns.append({"label": label, "id": verdict.phrase, "pattern": pattern})
     return patterns
 

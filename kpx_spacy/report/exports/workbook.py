@@ -14,7 +14,8 @@ from kpx_spacy.errors import KpxError
 from kpx_spacy.report import methods
 from kpx_spacy.report.exports.chosen import Chosen
 from kpx_spacy.report.exports.entries import glossary_entries
-from kpx_spacy.report.glossary import MEANINGS, TITLES
+from kpx_spacy.report.glossary import MEANINGS
+from kpx_spacy.settings import LISTS
 
 _SHEET_ROWS = 1_048_575
 _TEXT_WIDTH = 36
@@ -30,7 +31,7 @@ def write_workbook(chosen: Chosen, path: Path) -> None:
     if chosen.accepted:
         tables = {"Glossary": glossary_entries(chosen)}
     else:
-        tables = {TITLES[name]: table for name, table in chosen.tables.items()}
+        tables = {LISTS[name].title: table for name, table in chosen.tables.items()}
     columns = dict.fromkeys(name for table in tables.values() for name in table.columns)
     if not chosen.accepted and len(results.duplicates):
         tables["Duplicates"] = results.duplicates.head(_SHEET_ROWS)

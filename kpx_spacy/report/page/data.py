@@ -11,10 +11,11 @@ from kpx_spacy.compute.budget import in_threads
 from kpx_spacy.compute.sorting import Columns
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.tokens.shard import Shard
-from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES, TITLES
+from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES
 from kpx_spacy.report.methods import without_folders
 from kpx_spacy.report.page.lines import Excerpts, LineSample, line_quotas
 from kpx_spacy.report.page.sections import Sections
+from kpx_spacy.settings import LISTS
 
 MAX_ROWS = 50_000
 _SIGNIFICANT_DIGITS = 5
@@ -53,7 +54,7 @@ def page_data(
     lists = [
         {
             "name": name,
-            "title": TITLES[name],
+            "title": LISTS[name].title,
             "total": method["rows"],
             "measure": method.get("measure"),
             "sees_rest": method.get("measure") == "units",

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from kpx_spacy.tagger.heads.context import StateHead, take
 from kpx_spacy.tagger.heads.head import UNKNOWN, Lesson, binary_loss
-from kpx_spacy.tagger.rows import Rows
+from kpx_spacy.tagger.rows import Rows, phrase_numbers
 
 # Few spans are phrases; a head that starts there wastes no steps on learning that.
 _INITIAL_LOGIT = -4.0
@@ -46,8 +46,8 @@ class SpanHead(StateHead):
         loss = binary_loss(logits, lesson.targets)
         if self.ranking == "none":
             return loss
-        document = rows.text.document[rows.word[rows.first]]
-        phrase = rows.text.phrase_numbers(rows.word[rows.first], rows.length)
+        document = rows.text.document[rows.spans.start]
+        phrase = phrase_numbers(rows.spans)
         for number in np.unique(document[lesson.targets >= 0]):
             own = np.flatnonzero((document == number) & (lesson.targets != UNKNOWN))
             scores, is_key = _by_phrase(take(logits, own), phrase[own], lesson.targets[own] >= 0)

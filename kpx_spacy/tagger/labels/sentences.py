@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from kpx_spacy.pipeline.doc_words import LABEL
+from kpx_spacy.pipeline.batch import LABEL
 from kpx_spacy.readers.annotated import Word, build_doc
 from kpx_spacy.readers.source import BrokenFile, Source
 

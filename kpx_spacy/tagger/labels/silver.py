@@ -10,16 +10,17 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from kpx_spacy.errors import KpxError, check_range
-from kpx_spacy.pipeline.doc_words import LABEL, DocWords
+from kpx_spacy.pipeline.batch import LABEL, DocBatch
 from kpx_spacy.pipeline.language import load_language
+from kpx_spacy.pipeline.sentences import read_words
 from kpx_spacy.readers.any_corpus import CorpusSource, read_documents
 from kpx_spacy.readers.phrase_lists import read_phrase_list
 from kpx_spacy.readers.selection import Selection
 from kpx_spacy.readers.source import ReadingOptions
-from kpx_spacy.tagger.encoders import read_text
 from kpx_spacy.tagger.gold import negatives_key
 from kpx_spacy.tagger.labels.silver_rules import MAX_WORDS, SilverRules
 from kpx_spacy.text.documents import Document
+from kpx_spacy.text.spans import Spans, all_spans
 
 log = logging.getLogger(__name__)
 
@@ -53,16 +54,15 @@ def silver_docs(
     docs = list(_tokenised(documents, nlp, notes))
     for note in notes:
         log.info("%s", note)
-    batch = DocWords(docs or [nlp.make_doc("")])
-    starts = batch.all_spans(range(2, MAX_WORDS + 1))
-    first = np.concatenate(list(starts.values()))
-    if not len(first):
+    batch = DocBatch(docs or [nlp.make_doc("")])
+    spans = Spans(batch.text, *all_spans(batch.text.starts_sentence, range(2, MAX_WORDS + 1)))
+    if not len(spans):
         raise KpxError("The corpus has no sentence of two words or more.")
-    length = np.repeat(list(starts), [len(own) for own in starts.values()])
-    groups = SilverRules(read_text(batch), first, length, nlp).label(ranking, top)
+    listed = [read_words(doc).column("text").tolist() for doc in map(nlp.tokenizer, ranking)]
+    groups = SilverRules(spans).label(listed, top)
     for key, chosen in zip(("chunks", negatives_key("chunks")), groups, strict=True):
-        for doc, words, own, last, _ in batch.by_doc(first[chosen], length[chosen], chosen):
-            bounds = np.c_[words.token[own], words.token[last] + 1].tolist()
+        for doc, own in batch.by_doc(spans[chosen]):
+            bounds = np.c_[batch.tokens(spans[chosen[own]])].tolist()
             doc.spans[key] = [Span(doc, start, end, LABEL) for start, end in bounds]
     return [
         passage

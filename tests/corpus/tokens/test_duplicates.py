@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kpx_spacy import Document, KpxError, Results
-from kpx_spacy.corpus.tokens.lexicon import Lexicon
+from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokens.writing import write_shards
 
@@ -28,7 +28,7 @@ def edited(sentence):
 
 def stored(texts, folder):
     files = write_shards((Document(str(n), text) for n, text in enumerate(texts)), NLP, folder)
-    lexicon = Lexicon([file.tokens(folder) for file in files], "en", "auto")
+    lexicon = CorpusLexicon([file.tokens(folder) for file in files], "en", "auto")
     return StoredCorpus(folder, files, lexicon)
 
 
@@ -92,7 +92,7 @@ def test_templates_stay_distinct(counted):
 def test_a_glued_banner_is_evidence_once_and_the_text_after_it_stays(rank):
     openers = ["The", "We", "The", "Smith", "In"]
     texts = [
-        f"{BANNER}\n{word} {sentences(1, n)[0][:-1]} red tape." for n, word in enumerate(openers)
+        f"{BANNER} {word} {sentences(1, n)[0][:-1]} red tape." for n, word in enumerate(openers)
     ]
     texts.append("Here we say the red tape in the end we say.")
     results = rank(texts, **COUNTS)

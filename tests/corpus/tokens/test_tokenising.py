@@ -13,6 +13,7 @@ from kpx_spacy.compute import progress
 from kpx_spacy.corpus.tokens import token_tables, writing
 from kpx_spacy.corpus.tokens.pipeline_identity import can_be_copied
 from kpx_spacy.corpus.tokens.token_tables import Block, TokenTables
+from kpx_spacy.pipeline.sentences import read_words
 from tests.corpus.texts import varied
 
 NLP = spacy.blank("en")
@@ -39,7 +40,8 @@ def test_the_cached_rules_give_spacys_tokens(monkeypatch):
     def check(words):
         text = "".join(word + space for word, space in words).strip()
         table = tables([[Block(0, text)]]).to_pydict()
-        expected = [(token.text, token.is_punct) for token in NLP(text)]
+        words = read_words(NLP(text))
+        expected = list(zip(words.words, words.is_punct, strict=True))
         assert list(zip(table["text"], table["is_punct"], strict=True)) == expected
 
     check()

@@ -1,5 +1,1 @@
 """`patterns.tsv`: frames of fixed words around an open slot, such as "between _ and _"."""
-
-from kpx_spacy.corpus.lists.patterns.ranking import rank_patterns
-
-__all__ = ["rank_patterns"]

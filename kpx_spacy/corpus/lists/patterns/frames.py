@@ -4,7 +4,6 @@ The parts grow outwards from each occurrence of two anchors.
 """
 
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -29,12 +28,14 @@ class Frames(Types):
     occurrence reaches from the first fixed word to the last.
     """
 
-    def __init__(self, ngrams: Ngrams, parts: np.ndarray, scratch: Path, min_count: int) -> None:
-        super().__init__(ngrams.corpus, scratch)
+    def __init__(self, ngrams: Ngrams, parts: np.ndarray, min_count: int) -> None:
+        super().__init__(ngrams.corpus)
         self.ngrams, self._find_parts = ngrams, ngrams.finder(parts, with_repeats=True)
         lengths = ngrams.table["n_tokens"].to_numpy()
-        self._anchors = Anchors(ngrams, lambda s: self._part_types(s)[1], min_count, scratch)
-        frames = frequent_keys(self._grow, self.corpus, min_count, scratch, n_known=len(ngrams))
+        self._anchors = Anchors(ngrams, lambda s: self._part_types(s)[1], min_count, self.scratch)
+        frames = frequent_keys(
+            self._grow, self.corpus, min_count, self.scratch, n_known=len(ngrams)
+        )
         for_each(lambda shard: self._record_frequent(shard, frames["key"]), self.corpus)
         left, right = np.divmod(frames["key"], len(ngrams))
         inner_left = left
@@ -92,4 +93,4 @@ class Frames(Types):
     def _record_frequent(self, shard: Shard, keys: np.ndarray) -> None:
         own, start, end = self._take_back(shard)
         ids = find_sorted(keys, own)
-        self.record(Occurrences(shard, ids, start, end)[ids >= 0])
+        self.record(Occurrences(shard, start, end, type=ids)[ids >= 0])

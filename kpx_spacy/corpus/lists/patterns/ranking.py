@@ -8,23 +8,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kpx_spacy.arrays import any_between
 from kpx_spacy.compute.sorting import Columns
-from kpx_spacy.corpus.counting.names import holds_name
+from kpx_spacy.corpus.columns.dispersion import Parts
+from kpx_spacy.corpus.counting.filters import Filters, NothingPasses, passing
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
 from kpx_spacy.corpus.counting.types import Occurrences, document
-from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
-from kpx_spacy.corpus.lists.filters import minimum_count, passing, without_stop_list
+from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.lists.patterns.frames import MAX_PART_WORDS, Frames
 from kpx_spacy.corpus.lists.patterns.shortlist import attraction, best_with_open_slot, is_whole
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES
-from kpx_spacy.corpus.scoring.contexts import TypeEvidence
+from kpx_spacy.corpus.scoring.contexts import Sampling, TypeEvidence
 from kpx_spacy.corpus.scoring.rounds import sample_size
-from kpx_spacy.corpus.tokens.function_words import is_conjunction, is_function_word
 from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.measures.phraseness import npmi
 from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, Layout, frame_layout
+from kpx_spacy.text.function_words import is_conjunction, is_function_word
+from kpx_spacy.text.names import holds_name
 
 _USUAL_MIN_COUNT = 5
 _USUAL_CONTEXTS = 3
@@ -33,20 +33,15 @@ _WORDS_PER_SHORTLIST_ROW = 1_500
 _FILLERS_SHOWN = 5
 
 
-def rank_patterns(job: Job) -> RankedList:
+def rank(job: Job) -> RankedList:
     settings, corpus = job.settings, job.corpus
     # One occurrence shows no slot.
-    min_count = max(2, minimum_count(job, _USUAL_MIN_COUNT))
-    by_lemma = job.groups_by_lemma(by_default=False)
+    min_count = max(2, job.filters.min_count(corpus, _USUAL_MIN_COUNT))
+    by_lemma = job.filters.by_lemma(corpus, by_default=False)
     ngrams = Ngrams(
-        corpus,
-        job.new_scratch(),
-        min_count=min_count,
-        max_words=MAX_PART_WORDS,
-        by_lemma=by_lemma,
-        punctuation=False,
+        corpus, min_count=min_count, max_words=MAX_PART_WORDS, by_lemma=by_lemma, punctuation=False
     )
-    frames = Frames(ngrams, _parts(job, ngrams), job.new_scratch(), min_count)
+    frames = Frames(ngrams, _parts(job.filters, ngrams), min_count)
     strength = attraction(frames)
     n_fixed = (frames.table["n_left"] + frames.table["n_right"]).to_numpy()
     nothing = (
@@ -63,13 +58,13 @@ def rank_patterns(job: Job) -> RankedList:
     if not len(ids):
         raise NothingPasses(nothing)
 
-    table = _describe(job, frames, ids)
+    table = _describe(job.parts, frames, ids)
     dp = table.pop("dp")
-    table = without_stop_list(job, table.assign(attraction=strength[ids]))
+    table = job.filters.without_stop_list(table.assign(attraction=strength[ids]))
     table["score"] = weight[table.index]
     by_counts = settings.phraseness in COUNT_MEASURES
     if not by_counts:
-        table = table.join(_dependence(job, frames, table.index.to_numpy()))
+        table = table.join(_dependence(job.sampling(), frames, table.index.to_numpy()))
         table["score"] *= table["dependence"].clip(lower=0)
     ids = passing(
         table.index.to_numpy(),
@@ -81,26 +76,26 @@ def rank_patterns(job: Job) -> RankedList:
     return RankedList([table.assign(dp=dp).loc[ids]], frames, method)
 
 
-def _parts(job: Job, ngrams: Ngrams) -> np.ndarray:
+def _parts(filters: Filters, ngrams: Ngrams) -> np.ndarray:
     """The n-grams that a frame's fixed parts may be: words, without punctuation.
 
     An article, pronoun or auxiliary alone goes with anything, and so makes no frame.
     """
 
     def is_unfit(found: Occurrences) -> np.ndarray:
-        no_letter = ~found.shard.has_letter
         can_anchor = ~is_function_word(found.shard) | is_conjunction(found.shard)
-        unfit = any_between(no_letter, found.start, found.end)
-        unfit |= ~any_between(can_anchor, found.start, found.end)
-        if not job.settings.split_words:
-            unfit |= job.prober().holds_split_word(found)
-        return unfit if job.settings.names else unfit | holds_name(found)
+        unfit = ~found.all(found.shard.has_letter & ~found.shard.is_address) | ~found.any(
+            can_anchor
+        )
+        if not filters.settings.split_words:
+            unfit |= filters.holds_split_word(found)
+        return unfit if filters.settings.names else unfit | holds_name(found)
 
     ids = np.arange(len(ngrams))
-    return ids[ngrams.mean(is_unfit, ids, threads=job.settings.split_words) <= 0.5]
+    return ids[ngrams.mean(is_unfit, ids, threads=filters.settings.split_words) <= 0.5]
 
 
-def _describe(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
+def _describe(parts: Parts, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     def fixed_spelling(found: Occurrences) -> np.ndarray:
         (start, end), spelling = frames.slots(found), found.shard.spelling_keys
         return mix(spelling(found.start, start), 0) + spelling(end, found.end)
@@ -117,12 +112,12 @@ def _describe(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     def expects_more(found: Occurrences) -> np.ndarray:
         shard = found.shard
         # Stop lists hold nouns too, such as "Jahr".
-        return (shard.is_stop & shard.where_form(str.islower) & ~shard.ends_clause)[found.end - 1]
+        return (shard.is_stop & shard.where_form(str.islower) & ~shard.ends_clause)[found.last]
 
     def describe(rows: Columns) -> pd.DataFrame:
         counts, phrases = count_by_document(rows), frames.read(commonest(rows, 1), fixed_text)
         columns = {"phrase": phrases.to_numpy(False), "documents": counts.range}
-        return pd.DataFrame(columns | {"dp": job.parts.dispersion(counts).gries_dp()}, counts.ids)
+        return pd.DataFrame(columns | {"dp": parts.dispersion(counts).gries_dp()}, counts.ids)
 
     features = {"value": fixed_spelling, "document": document}
     table = pd.concat(frames.gathered(features, ids, describe, with_repeats=True)).loc[ids]
@@ -138,12 +133,10 @@ def _describe(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     )
 
 
-def _dependence(job: Job, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
+def _dependence(sampling: Sampling, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     """How much each part tells the model about the other, while the filler stays visible."""
-    evidence = TypeEvidence(frames, job.prober(), partial(_layouts, frames), job.settings.seed)
-    evidence.raise_to(
-        ids, sample_size(job.settings.max_contexts, _USUAL_CONTEXTS), "Scoring patterns"
-    )
+    evidence = TypeEvidence(frames, sampling, partial(_layouts, frames))
+    evidence.raise_to(ids, sample_size(sampling.max_contexts, _USUAL_CONTEXTS), "Scoring patterns")
     sums = np.empty((len(ids), 4))
     shapes = frames.table.loc[ids].groupby(["n_left", "n_right"]).indices
     for (n_left, n_right), rows in shapes.items():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.counting.ngrams import Ngrams
-from kpx_spacy.corpus.job import Job
+from kpx_spacy.corpus.scoring.contexts import Sampling
 from kpx_spacy.corpus.scoring.ngram_evidence import NgramEvidence
 from kpx_spacy.corpus.scoring.rounds import score_in_rounds
 from kpx_spacy.measures import association
@@ -26,20 +26,20 @@ def count_scores(ngrams: Ngrams, measure: str, ids: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"score": scores}, index=ids)
 
 
-def model_scores(job: Job, ngrams: Ngrams, ids: np.ndarray, measure: str) -> pd.DataFrame:
+def model_scores(
+    sampling: Sampling, ngrams: Ngrams, ids: np.ndarray, phraseness: Phraseness
+) -> pd.DataFrame:
     """`score` and `contexts`, and for a boundary measure the log-probabilities behind them."""
-    settings = job.settings
-    phraseness = Phraseness(measure, settings.direction, settings.subphrases)
-    evidence = NgramEvidence(ngrams, job.prober(), phraseness, settings.seed)
+    evidence = NgramEvidence(ngrams, sampling, phraseness)
     scores = score_in_rounds(
         ids,
         evidence.raise_to,
         lambda: evidence.apply(ids, phraseness.score),
-        settings.max_contexts,
+        sampling.max_contexts,
         "Scoring phrases",
     )
     table = pd.DataFrame({"score": scores, "contexts": evidence.contexts(ids)}, index=ids)
-    if measure in BOUNDARY_MEASURES:
-        names = BOUNDARY_COLUMNS[settings.direction]
+    if phraseness.measure in BOUNDARY_MEASURES:
+        names = BOUNDARY_COLUMNS[phraseness.direction]
         table[list(names)] = evidence.own_columns(ids, len(names))
     return table

@@ -4,9 +4,9 @@ from functools import partial
 
 import pandas as pd
 
+from kpx_spacy.corpus.counting.filters import FilteredTypes, passing, rows_of
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.job import Job, RankedList
-from kpx_spacy.corpus.lists.filters import Candidates, count_ngrams, minimum_count, passing, rows_of
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES, count_scores, model_scores
 from kpx_spacy.corpus.lists.phrases.units import unit_scores
 from kpx_spacy.errors import KpxError, check_choice
@@ -17,7 +17,7 @@ _USUAL_MIN_COUNT = 5
 DEFAULT_MEASURE = "units"
 
 
-def check_phrase_settings(settings: RankSettings) -> None:
+def check(settings: RankSettings) -> None:
     measure = settings.phraseness or DEFAULT_MEASURE
     check_choice(
         "phraseness measure", measure, [DEFAULT_MEASURE, *PHRASENESS_MEASURES, *COUNT_MEASURES]
@@ -30,21 +30,22 @@ def check_phrase_settings(settings: RankSettings) -> None:
         )
 
 
-def rank_phrases(job: Job) -> RankedList:
-    measure = job.settings.phraseness or DEFAULT_MEASURE
-    min_count = minimum_count(job, _USUAL_MIN_COUNT)
-    by_lemma = job.groups_by_lemma(by_default=measure == DEFAULT_MEASURE)
-    ngrams = count_ngrams(job, min_count, by_lemma=by_lemma)
-    candidates = Candidates(job, ngrams, min_count=min_count, min_words=2, with_names=False)
+def rank(job: Job) -> RankedList:
+    settings, filters = job.settings, job.filters
+    measure = settings.phraseness or DEFAULT_MEASURE
+    min_count = filters.min_count(job.corpus, _USUAL_MIN_COUNT)
+    by_lemma = filters.by_lemma(job.corpus, by_default=measure == DEFAULT_MEASURE)
+    ngrams = filters.count(job.corpus, min_count, by_lemma=by_lemma)
+    candidates = FilteredTypes(filters, ngrams, min_words=2, with_names=False)
     ids = candidates.ids
     if measure in COUNT_MEASURES:
         score = partial(count_scores, ngrams, measure)
     else:
-        scores = (
-            unit_scores(job, ngrams, ids)
-            if measure == DEFAULT_MEASURE
-            else model_scores(job, ngrams, ids, measure)
-        )
+        if measure == DEFAULT_MEASURE:
+            scores = unit_scores(job.sampling(), ngrams, ids)
+        else:
+            phraseness = Phraseness(measure, settings.direction, settings.subphrases)
+            scores = model_scores(job.sampling(), ngrams, ids, phraseness)
         ids = passing(
             scores.index.to_numpy(),
             scores["score"].notna(),

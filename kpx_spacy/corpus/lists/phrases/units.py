@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from kpx_spacy.corpus.counting import wholeness
+from kpx_spacy.corpus.counting.filters import passing
 from kpx_spacy.corpus.counting.ngrams import Ngrams
-from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.lists.filters import passing
-from kpx_spacy.corpus.lists.phrases import wholeness
-from kpx_spacy.corpus.scoring.contexts import TypeEvidence, by_length
+from kpx_spacy.corpus.scoring.contexts import Sampling, TypeEvidence, by_length
 from kpx_spacy.corpus.scoring.rounds import score_in_rounds
 from kpx_spacy.measures.phraseness import cohesion
 from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, end_words_layout
@@ -18,7 +17,7 @@ _LEAST_ASSOCIATION = 0.15
 _WEIGHT_AFTER_DETERMINER = 0.75
 
 
-def unit_scores(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
+def unit_scores(sampling: Sampling, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
     """`score` and its factors for the candidates that are whole units."""
     otherwise = (
         "Every candidate is plain grammar, or no commoner than chance. Lower --min-count, or "
@@ -39,12 +38,12 @@ def unit_scores(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
     )
     weight = table["freedom"] * (1 + (table["exclusivity"] + table["at_edge"]) / 4)
     weight[ngrams.mean(wholeness.opens_with_determiner, units) > 0.5] *= _WEIGHT_AFTER_DETERMINER
-    model = _UnitCohesion(job, ngrams, splits.loc[ids], wholes)
+    model = _UnitCohesion(sampling, ngrams, splits.loc[ids], wholes)
     scores = score_in_rounds(
         units,
         model.raise_to,
         lambda: weight.to_numpy() * model.cohesion(units),
-        job.settings.max_contexts,
+        sampling.max_contexts,
         "Scoring phrases",
     )
     table.insert(0, "cohesion", model.cohesion(units))
@@ -60,11 +59,13 @@ class _UnitCohesion:
     """The model's view of units. Completing a stump must not cost it its place in the list, so a
     unit is as cohesive as the best of itself and the parts folded into it."""
 
-    def __init__(self, job: Job, ngrams: Ngrams, splits: pd.DataFrame, wholes: pd.Series) -> None:
+    def __init__(
+        self, sampling: Sampling, ngrams: Ngrams, splits: pd.DataFrame, wholes: pd.Series
+    ) -> None:
         self._ids = splits.index.to_numpy()
         self._unit = wholes.reindex(self._ids).fillna(splits.index.to_series()).to_numpy(np.int64)
-        prober = job.prober()
-        self.evidence = TypeEvidence(ngrams, prober, by_length(end_words_layout), job.settings.seed)
+        prober = sampling.prober
+        self.evidence = TypeEvidence(ngrams, sampling, by_length(end_words_layout))
         self._n_words = ngrams.table.loc[self._ids, ["n_words"]].to_numpy(np.int64)
         self._n_pieces = ngrams.mean(prober.end_word_pieces, self._ids, threads=False).clip(min=1)
         # The model can say little of a word that it knows only in pieces: counts set a floor.

@@ -8,15 +8,17 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from kpx_spacy.corpus.columns.dispersion import Parts
 from kpx_spacy.corpus.columns.reference import Reference, type_texts
+from kpx_spacy.corpus.counting.filters import passing, rows_of
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences, document
-from kpx_spacy.corpus.job import Job
-from kpx_spacy.corpus.lists.filters import passing, rows_of
 from kpx_spacy.corpus.lists.terms.neighbours import count_neighbours
-from kpx_spacy.corpus.lists.terms.shape import is_stop_word, term_shape
 from kpx_spacy.corpus.lists.terms.topicality import topic_deviations
+from kpx_spacy.corpus.scoring.probing import CorpusProber
+from kpx_spacy.text.function_words import is_stop_word
 from kpx_spacy.text.general_language import general_probabilities
+from kpx_spacy.text.term_shape import term_shape
 
 FACTORS = ["keyness", "topicality", "phraseness", "spread"]
 # As in simple maths: below one in a million, being rarer still makes a word no more telling.
@@ -26,7 +28,9 @@ _PASTED_WIDTH = 2
 _ROWS_AT_ONCE = 500_000
 
 
-def term_scores(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray) -> pd.DataFrame:
+def term_scores(
+    ngrams: Ngrams, reference: Reference, ids: np.ndarray, parts: Parts, prober: CorpusProber
+) -> pd.DataFrame:
     """The `score`, its `FACTORS` and `neighbours`, for those of `ids` that could be terms."""
     phraseness = ngrams.mean(term_shape, ids)
     ids = passing(
@@ -37,18 +41,18 @@ def term_scores(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray)
     )
     phraseness = phraseness[phraseness > 0]
     words = _content_words(ngrams)
-    use = _use(job, ngrams, np.union1d(ids, words))
+    use = _use(parts, ngrams, np.union1d(ids, words))
     word_keyness, deviations = np.full((2, len(ngrams)), np.nan)
     texts = type_texts(ngrams, words)
-    word_keyness[words] = _word_keyness(job, ngrams, reference, words, texts)
+    word_keyness[words] = _word_keyness(ngrams, reference, words, texts)
     word_use = rows_of(use, words)
     weights = word_keyness[words].clip(min=0) ** 2 * word_use["neighbours"]
     weights *= np.sqrt(word_use["range"])
-    deviations[words] = topic_deviations(texts, weights.to_numpy(), job.prober().engine)
+    deviations[words] = topic_deviations(texts, weights.to_numpy(), prober.engine)
 
     def of_words(values: np.ndarray, summary: Callable[..., pd.Series]) -> np.ndarray:
-        parts = np.array_split(ids, len(ids) // _ROWS_AT_ONCE + 1)
-        rows = (pd.DataFrame(ngrams.word_values(part, values)) for part in parts)
+        batches = np.array_split(ids, len(ids) // _ROWS_AT_ONCE + 1)
+        rows = (pd.DataFrame(ngrams.word_values(batch, values)) for batch in batches)
         return np.concatenate([summary(part, axis=1).fillna(0) for part in rows])
 
     use = rows_of(use, ids)
@@ -60,6 +64,7 @@ def term_scores(job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray)
     table["phraseness"] = phraseness
     table["spread"] = np.sqrt(use["neighbours"] * use["range"])
     table["neighbours"] = use["neighbours"]
+    table["shape"] = phraseness
     table["score"] = table[FACTORS].prod(axis=1)
     return table
 
@@ -72,24 +77,23 @@ def _content_words(ngrams: Ngrams) -> np.ndarray:
     return words[ngrams.mean(is_content, words) > 0.5]
 
 
-def _use(job: Job, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
+def _use(parts: Parts, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
     """`neighbours`, and the `range` as far as they vouch for it: a footer is in every document."""
     neighbours = count_neighbours(ngrams, ids, 1)
-    parts = job.parts.of_document
-    range_ = ngrams.variety(lambda found: parts[document(found)], ids)
+    range_ = ngrams.variety(lambda found: parts.of_document[document(found)], ids)
     range_ = np.minimum(range_, neighbours)
     return pd.DataFrame({"neighbours": neighbours, "range": range_}, index=ids)
 
 
 def _word_keyness(
-    job: Job, ngrams: Ngrams, reference: Reference, words: np.ndarray, texts: list[str]
+    ngrams: Ngrams, reference: Reference, words: np.ndarray, texts: list[str]
 ) -> np.ndarray:
     """Log ratios. General frequencies fill in for the words that the background lacks."""
-    general = general_probabilities(texts, job.corpus.lexicon.lang)
+    general = general_probabilities(texts, ngrams.corpus.lexicon.lang)
     seen, size = reference.distinct[words], reference.n_distinct_words
     unseen = np.fmin(general, np.where(seen == 0, 0.5 / size, np.nan))
     expected = np.where(seen > 0, seen / size, unseen) + _SMOOTHING
-    observed = count_neighbours(ngrams, words, _PASTED_WIDTH) / job.corpus.n_distinct_words
+    observed = count_neighbours(ngrams, words, _PASTED_WIDTH) / ngrams.corpus.n_distinct_words
     return np.log2(observed / expected)
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.counting.ngrams import Ngrams
-from kpx_spacy.corpus.job import Job
+from kpx_spacy.corpus.scoring.contexts import Sampling
 from kpx_spacy.corpus.scoring.ngram_evidence import NgramEvidence
-from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.scoring.rounds import score_in_rounds
 from kpx_spacy.mlm.evidence import Phraseness
 
@@ -23,15 +22,14 @@ MODEL_MEASURES = {
 class ModelScores:
     """One of `MODEL_MEASURES` for n-gram types. Both models see the same contexts."""
 
-    def __init__(self, job: Job, ngrams: Ngrams, name: str) -> None:
+    def __init__(self, pair: tuple[Sampling, Sampling], ngrams: Ngrams, name: str) -> None:
         from kpx_spacy.mlm.keyness_evidence import Keyness
 
         measure, adds_phraseness = MODEL_MEASURES[name]
-        probers, seed = model_pair(job), job.settings.seed
         self._keyness, self._lengths = Keyness(measure), ngrams.table["n_tokens"].to_numpy()
-        self._sides = [NgramEvidence(ngrams, prober, self._keyness, seed) for prober in probers]
+        self._sides = [NgramEvidence(ngrams, side, self._keyness) for side in pair]
         self._phraseness = Phraseness(measure) if adds_phraseness else None
-        self._inner = NgramEvidence(ngrams, probers[0], self._phraseness or Phraseness(), seed)
+        self._inner = NgramEvidence(ngrams, pair[0], self._phraseness or Phraseness())
 
     def table(self, ids: np.ndarray, max_contexts: int | str) -> pd.DataFrame:
         """`score`, `keyness` and `contexts`, and `phraseness` if it is part of the score."""
@@ -65,14 +63,3 @@ class ModelScores:
             parts["phraseness"], phrases = 0.0, ids[lengths > 1]
             parts.loc[phrases, "phraseness"] = self._inner.apply(phrases, self._phraseness.score)
         return parts
-
-
-def model_pair(job: Job) -> tuple[CorpusProber, CorpusProber]:
-    """The foreground model and its base, which must split words alike."""
-    from kpx_spacy.mlm.keyness_evidence import check_same_vocabulary, default_background
-
-    folder = str(job.settings.foreground_model)
-    base = job.settings.model or default_background(folder, job.corpus.lexicon.lang)
-    foreground, background = job.prober(folder), job.prober(base)
-    check_same_vocabulary(foreground.engine, background.engine)
-    return foreground, background

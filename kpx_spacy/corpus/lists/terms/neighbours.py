@@ -10,10 +10,8 @@ import numpy as np
 from kpx_spacy.arrays import running_total
 from kpx_spacy.compute.sorting import Groups
 from kpx_spacy.corpus.counting.types import Occurrences, Types
-from kpx_spacy.corpus.tokens.hashing import hash_short_spans, hash_strings
-from kpx_spacy.corpus.tokens.memo import remembered
-from kpx_spacy.corpus.tokens.shard import Shard
-from kpx_spacy.text.spelling import folded, has_letter
+from kpx_spacy.corpus.tokens.hashing import hash_short_spans
+from kpx_spacy.corpus.tokens.repeats.keys import token_keys
 
 
 def count_neighbours(types: Types, ids: np.ndarray, width: int) -> np.ndarray:
@@ -29,7 +27,7 @@ def _run(found: Occurrences, width: int) -> np.ndarray:
     """A key for the words after each occurrence, or before it if `width` is negative."""
     shard = found.shard
     is_counted = ~shard.is_stop & ~shard.is_punct
-    words, n_before = _neighbour_keys(shard)[shard.form[is_counted]], running_total(is_counted)
+    words, n_before = token_keys(shard, ignore_numbers=True)[is_counted], running_total(is_counted)
     documents = Groups(shard.document)
     if width < 0:
         first, end = documents.spread(n_before[documents.first])[found.start], n_before[found.start]
@@ -37,8 +35,3 @@ def _run(found: Occurrences, width: int) -> np.ndarray:
     last = documents.spread(n_before[documents.first + documents.sizes])[found.start]
     start = n_before[found.end]
     return hash_short_spans(words, start, np.minimum(start + width, last))
-
-
-@remembered
-def _neighbour_keys(shard: Shard) -> np.ndarray:
-    return hash_strings([folded(form) if has_letter(form) else "0" for form in shard.forms])

@@ -5,13 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.arrays import any_between
 from kpx_spacy.compute.budget import current_budget
 from kpx_spacy.corpus.columns.reference import Reference
+from kpx_spacy.corpus.counting.filters import passing
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences
-from kpx_spacy.corpus.lists.filters import passing
-from kpx_spacy.corpus.lists.terms.shape import is_noun_phrase
 from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.measures.ngram_counts import Ids, NgramCounts, NgramTable
@@ -22,6 +20,7 @@ from kpx_spacy.measures.ngram_model import (
     likelihood_ratio_scores,
 )
 from kpx_spacy.measures.smoothing import AddDeltaModel, KatzModel, SmoothedModel
+from kpx_spacy.text.term_shape import is_noun_phrase
 
 NGRAM_MEASURES = ("ngram", "ngram-add-delta", "ngram-llr")
 # Unlike the other measures, these hold their tables of n-grams in memory.
@@ -128,4 +127,4 @@ def ngram_scores(
 
 
 def _holds_stop_word(found: Occurrences) -> np.ndarray:
-    return any_between(found.shard.is_stop | found.shard.is_break, found.start, found.end)
+    return found.any(found.shard.is_stop | found.shard.is_break)

@@ -7,21 +7,22 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.columns.keyness import COUNT_MEASURES, count_columns
-from kpx_spacy.corpus.columns.reference import Reference, count_reference
+from kpx_spacy.corpus.columns.reference import count_reference
+from kpx_spacy.corpus.counting.filters import FilteredTypes, NothingPasses, rows_of
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
-from kpx_spacy.corpus.job import Job, NothingPasses, RankedList
-from kpx_spacy.corpus.lists.filters import Candidates, count_ngrams, minimum_count, rows_of
+from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.lists.terms.default_measure import term_scores
-from kpx_spacy.corpus.lists.terms.model_measures import MODEL_MEASURES, ModelScores, model_pair
+from kpx_spacy.corpus.lists.terms.model_measures import MODEL_MEASURES, ModelScores
 from kpx_spacy.corpus.lists.terms.ngram_method import NGRAM_MEASURES, ngram_scores
-from kpx_spacy.corpus.lists.terms.shape import term_shape
-from kpx_spacy.corpus.lists.terms.underuse import add_underused_words
+from kpx_spacy.corpus.lists.terms.underuse import Underuse
+from kpx_spacy.corpus.scoring.contexts import Sampling
 from kpx_spacy.corpus.scoring.rounds import sample_size
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.settings import RankSettings
 from kpx_spacy.text.general_language import describe_general_language
+from kpx_spacy.text.term_shape import term_shape
 
 DEFAULT_MEASURE = "terms"
 _USUAL_MIN_COUNT = 2
@@ -31,7 +32,7 @@ _NEED_A_CORPUS = {"text-dispersion", *NGRAM_MEASURES}
 _ROWS_FOR_THE_MODELS, _CONTEXTS_FOR_THE_MODELS = 200, 2
 
 
-def check_keyphrase_settings(settings: RankSettings) -> None:
+def check(settings: RankSettings) -> None:
     measure = settings.keyness or DEFAULT_MEASURE
     choices = [DEFAULT_MEASURE, *COUNT_MEASURES, *NGRAM_MEASURES, *MODEL_MEASURES]
     check_choice("keyness measure", measure, choices)
@@ -59,16 +60,30 @@ def check_keyphrase_inputs(job: Job) -> None:
             "--keyness to rank against general word frequencies."
         )
     if job.settings.foreground_model:
-        model_pair(job)
+        job.model_pair()
 
 
-def rank_keyphrases(job: Job) -> RankedList:
+def rank(job: Job) -> RankedList:
     measure = job.settings.keyness or DEFAULT_MEASURE
-    min_count = minimum_count(job, _USUAL_MIN_COUNT)
-    ngrams = count_ngrams(job, min_count, by_lemma=job.groups_by_lemma(by_default=False))
-    candidates = Candidates(job, ngrams, min_count=min_count, min_words=1, with_names=True)
+    min_count = job.filters.min_count(job.corpus, _USUAL_MIN_COUNT)
+    by_lemma = job.filters.by_lemma(job.corpus, by_default=False)
+    ngrams = job.filters.count(job.corpus, min_count, by_lemma=by_lemma)
+    candidates = FilteredTypes(job.filters, ngrams)
     reference = count_reference(ngrams, job.background)
-    scores = _scores(job, ngrams, reference, candidates.ids, measure)
+    # A count measure's score is one of the count columns.
+    ids, scores = candidates.ids, pd.DataFrame(index=candidates.ids)
+    if measure == DEFAULT_MEASURE:
+        scores = term_scores(ngrams, reference, ids, job.parts, job.prober())
+    elif measure in NGRAM_MEASURES:
+        assert isinstance(job.background, StoredCorpus)
+        scores = ngram_scores(ngrams, reference, job.background, ids, measure)
+    elif measure in MODEL_MEASURES:
+        scores = ModelScores(job.model_pair(), ngrams, measure).table(
+            ids, job.settings.max_contexts
+        )
+    if "shape" not in scores:
+        shape = ngrams.mean(term_shape, scores.index.to_numpy())
+        scores = scores.assign(phraseness=scores.get("phraseness", shape), shape=shape)
 
     def complete(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
         own = rows_of(scores, counts.ids)
@@ -82,41 +97,21 @@ def rank_keyphrases(job: Job) -> RankedList:
         return _scored(table, measure)
 
     underused = []
-    if measure in _COMPARISONS:
-        underused = [_scored(rows, measure) for rows in add_underused_words(job, ngrams, min_count)]
+    if measure in _COMPARISONS and job.background is not None:
+        rare = Underuse(ngrams, job.background, job.filters, job.parts).add()
+        underused = [_scored(rows, measure) for rows in rare]
 
     def tables() -> Iterator[pd.DataFrame]:
         return filter(len, chain(candidates.rows(scores.index.to_numpy(), complete), underused))
 
     rows = tables()
     if job.settings.foreground_model and measure not in MODEL_MEASURES:
-        best = _model_keyness_of_best(job, ngrams, _at_least_one(rows, measure))
+        best = _model_keyness_of_best(job.model_pair(), ngrams, _at_least_one(rows, measure))
         rows = (table.join(best) for table in tables())
     method = {"measure": measure, "min_count": min_count, "by_lemma": ngrams.by_lemma}
     if job.background is None and measure == DEFAULT_MEASURE:
         method["reference"] = describe_general_language(job.corpus.lexicon.lang)
     return RankedList(_at_least_one(rows, measure), ngrams, method)
-
-
-def _scores(
-    job: Job, ngrams: Ngrams, reference: Reference, ids: np.ndarray, measure: str
-) -> pd.DataFrame:
-    """`score`, `keyness` and `phraseness` of the rows that a measure keeps.
-
-    A measure without a phraseness of its own shows the default's. A count measure has only that:
-    its score is one of the count columns.
-    """
-    if measure == DEFAULT_MEASURE:
-        return term_scores(job, ngrams, reference, ids)
-    if measure in NGRAM_MEASURES:
-        assert isinstance(job.background, StoredCorpus)
-        return ngram_scores(ngrams, reference, job.background, ids, measure)
-    scores = pd.DataFrame(index=ids)
-    if measure in MODEL_MEASURES:
-        scores = ModelScores(job, ngrams, measure).table(ids, job.settings.max_contexts)
-    if "phraseness" not in scores:
-        scores["phraseness"] = ngrams.mean(term_shape, ids)
-    return scores
 
 
 def _scored(table: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -137,14 +132,14 @@ def _at_least_one(tables: Iterator[pd.DataFrame], measure: str) -> Iterator[pd.D
 
 
 def _model_keyness_of_best(
-    job: Job, ngrams: Ngrams, tables: Iterator[pd.DataFrame]
+    pair: tuple[Sampling, Sampling], ngrams: Ngrams, tables: Iterator[pd.DataFrame]
 ) -> pd.DataFrame:
     tops = (
         table["score"][table["distinct"] > 0].nlargest(_ROWS_FOR_THE_MODELS) for table in tables
     )
     best = pd.concat(tops).nlargest(_ROWS_FOR_THE_MODELS).index.to_numpy()
-    contexts = sample_size(job.settings.max_contexts, _CONTEXTS_FOR_THE_MODELS)
-    scores = ModelScores(job, ngrams, "model-log-ratio").table(best, contexts)
+    contexts = sample_size(pair[0].max_contexts, _CONTEXTS_FOR_THE_MODELS)
+    scores = ModelScores(pair, ngrams, "model-log-ratio").table(best, contexts)
     return pd.DataFrame(
         {"model_keyness": scores["keyness"], "contexts": scores["contexts"].astype("Int64")}
     )

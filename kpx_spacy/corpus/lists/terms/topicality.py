@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from kpx_spacy.arrays import concatenated_ranges
-from kpx_spacy.mlm.alignment import Sentence
+from kpx_spacy.text.words import Sentence
 
 if TYPE_CHECKING:
     from kpx_spacy.mlm.engine import Engine

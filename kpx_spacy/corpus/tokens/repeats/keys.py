@@ -1,30 +1,31 @@
 """Keys by which two stretches of text are the same wording, whatever their letter case."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 
 from kpx_spacy.corpus.tokens.hashing import hash_strings, mix
-from kpx_spacy.corpus.tokens.memo import remembered
 from kpx_spacy.corpus.tokens.shard import Shard
-from kpx_spacy.text.spelling import folded
 
 Shards = Iterable[Shard]
 """A corpus that can be gone through more than once."""
 
 
-def token_keys(shard: Shard) -> np.ndarray:
-    return _folded_keys(shard).take(shard.form)
+_NUMBER = re.compile(r"\d[\d.,:/-]*")
 
 
-@remembered
-def _folded_keys(shard: Shard) -> np.ndarray:
-    return hash_strings(list(map(folded, shard.forms)))
+def token_keys(shard: Shard, *, ignore_numbers: bool = False) -> np.ndarray:
+    def compute() -> np.ndarray:
+        forms = shard.folded_forms
+        return hash_strings([_NUMBER.sub("0", form) for form in forms] if ignore_numbers else forms)
+
+    return shard.remember(f"folded_keys-{ignore_numbers}", compute).take(shard.form)
 
 
-def opening_keys(shard: Shard) -> np.ndarray:
+def opening_keys(shard: Shard, *, ignore_numbers: bool = False) -> np.ndarray:
     """For each token, the key of its sentence up to and including it."""
     starts = shard.sentence_bounds[shard.sentence]
-    placed = mix(token_keys(shard), np.arange(len(shard)) - starts)
+    placed = mix(token_keys(shard, ignore_numbers=ignore_numbers), np.arange(len(shard)) - starts)
     sums = np.cumsum(placed)
     return sums - (sums - placed)[starts]

@@ -1,5 +1,4 @@
 from collections import Counter
-from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 from kpx_spacy.corpus.columns.reference import count_matches
 from kpx_spacy.corpus.tokens.hashing import hash_spans, hash_strings
 from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.text.lexicon import Lexicon
 
 SENTENCES = st.lists(st.lists(st.sampled_from("abAB"), min_size=1, max_size=6), min_size=1)
 
@@ -30,7 +30,7 @@ def test_matches_are_the_occurrences_inside_sentences(corpus, background):
         for words in background
         for n, word in enumerate(words)
     ]
-    lexicon = SimpleNamespace(word=lambda form, is_initial: form.lower())
+    lexicon = Lexicon("en")
     shard = Shard(0, pa.Table.from_pylist(tokens), 0, lexicon)
     texts = list(ngrams(corpus))
     ends = np.cumsum([0, *map(len, texts)])

@@ -5,16 +5,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.arrays import any_between, best_without_overlap
+from kpx_spacy.arrays import any_between
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences
-from kpx_spacy.corpus.tokens.function_words import (
+from kpx_spacy.corpus.tokens.hashing import mix
+from kpx_spacy.measures.association import npmi
+from kpx_spacy.text.function_words import (
     is_determiner,
     is_function_word,
     is_infinitive_marker,
 )
-from kpx_spacy.corpus.tokens.hashing import mix
-from kpx_spacy.measures.association import npmi
 
 _FOLDING_SHARE = 2 / 3
 
@@ -24,7 +24,7 @@ def has_unit_shape(found: Occurrences) -> np.ndarray:
 
     A determiner may open three words or more: "the status quo", but not "the top".
     """
-    shard, first, last = found.shard, found.start, found.end - 1
+    shard, first, last = found.shard, found.start, found.last
     is_grammar = is_function_word(shard) | ~shard.has_letter
     opens = ~(is_grammar | is_infinitive_marker(shard))[first]
     opens |= (
@@ -85,7 +85,7 @@ def is_outshone(ngrams: Ngrams, ids: np.ndarray, scores: np.ndarray) -> np.ndarr
     is_single = ngrams.table["distinct"].to_numpy()[ids] == 1
     for found in ngrams.occurrences(ids) if is_single.any() else ():
         rows = np.searchsorted(ids, found.type)
-        taken = best_without_overlap(found.start, found.end - found.start, scores[rows], 0)
+        taken = found.best_without_overlap(scores[rows], 0)
         is_single[rows[taken]] = False
     return is_single
 
@@ -109,20 +109,17 @@ def _bound_neighbour(found: Occurrences, by_lemma: bool, side: int) -> np.ndarra
     shard = found.shard
     is_lexical = ~(is_function_word(shard) | shard.is_break)
     if side < 0:
-        place = found.start - 1
         is_lexical = is_lexical & ~is_infinitive_marker(shard)
-        is_bound = is_lexical[place] & ~shard.starts_sentence[found.start]
-    else:
-        place = found.end % max(len(shard), 1)
-        is_bound = is_lexical[place] & ~shard.starts_sentence[place]
-    return np.where(is_bound, shard.keys(by_lemma)[place], mix(found.start << 32, shard.number))
+    beside = found.before if side < 0 else found.after
+    own_key = mix(found.start << 32, shard.number)
+    return np.where(beside(is_lexical), beside(shard.keys(by_lemma)), own_key)
 
 
 def at_clause_edge(found: Occurrences) -> np.ndarray:
     """How many of its two ends meet punctuation or an end of the sentence, as a share."""
     ends_clause = found.shard.ends_clause
     opens_clause = np.roll(found.shard.is_break, 1) | found.shard.starts_sentence
-    return (opens_clause[found.start].astype(float) + ends_clause[found.end - 1]) / 2
+    return (opens_clause[found.start].astype(float) + ends_clause[found.last]) / 2
 
 
 def opens_with_determiner(found: Occurrences) -> np.ndarray:

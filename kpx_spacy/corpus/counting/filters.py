@@ -1,19 +1,20 @@
 """Narrowing types down to the rows of a list, and saying which filter let nothing through."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.arrays import any_between
-from kpx_spacy.corpus.counting.names import holds_name
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
-from kpx_spacy.corpus.counting.types import Occurrences
-from kpx_spacy.corpus.job import Job, NothingPasses
+from kpx_spacy.corpus.counting.types import Feature, Occurrences
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.errors import KpxError
 from kpx_spacy.readers.phrase_lists import read_phrase_list
 from kpx_spacy.settings import RankSettings
+from kpx_spacy.text.names import holds_name
 from kpx_spacy.text.spelling import folded
 
 # (words in distinct sentences, the highest default minimum count from that size up)
@@ -21,11 +22,8 @@ _MIN_COUNT_CAPS = ((20_000, 5), (8_000, 3), (1_500, 2), (0, 1))
 _ALL_STOPPED = "Every candidate is on the stop list. Shorten --stop-list, or lower --min-count."
 
 
-def minimum_count(job: Job, usual: int) -> int:
-    """The user's minimum count, else a list's `usual` one, lowered for a small corpus."""
-    size = job.corpus.n_distinct_words
-    cap = next(cap for least, cap in _MIN_COUNT_CAPS if size >= least)
-    return job.settings.min_count or min(usual, cap)
+class NothingPasses(KpxError):
+    """A list would be empty. The message says which filter to relax."""
 
 
 def passing(ids: np.ndarray, passes: np.ndarray, otherwise: str) -> np.ndarray:
@@ -35,33 +33,58 @@ def passing(ids: np.ndarray, passes: np.ndarray, otherwise: str) -> np.ndarray:
     return ids[np.asarray(passes)]
 
 
-def count_ngrams(job: Job, min_count: int, *, by_lemma: bool) -> Ngrams:
-    return Ngrams(
-        job.corpus,
-        job.new_scratch(),
-        min_count=min_count,
-        max_words=job.settings.max_words,
-        by_lemma=by_lemma,
-        punctuation=job.settings.punctuation,
-    )
+@dataclass(frozen=True)
+class Filters:
+    """The user's filters. `holds_split_word` asks a model, and only if they need it."""
+
+    settings: RankSettings
+    holds_split_word: Feature
+
+    def min_count(self, corpus: StoredCorpus, usual: int) -> int:
+        """The user's minimum count, else a list's `usual` one, lowered for a small corpus."""
+        cap = next(cap for least, cap in _MIN_COUNT_CAPS if corpus.n_distinct_words >= least)
+        return self.settings.min_count or min(usual, cap)
+
+    def by_lemma(self, corpus: StoredCorpus, *, by_default: bool) -> bool:
+        wanted, has_lemmas = self.settings.group_by, bool(corpus.lexicon.has("lemma"))
+        if wanted == "lemma" and not has_lemmas:
+            raise KpxError(
+                "Grouping by lemma needs lemmas, and the corpus has none. Name a pipeline with "
+                "a lemmatizer, such as --pipeline en_core_web_sm."
+            )
+        return wanted == "lemma" or (wanted == "auto" and has_lemmas and by_default)
+
+    def count(self, corpus: StoredCorpus, min_count: int, *, by_lemma: bool) -> Ngrams:
+        longest, marks = self.settings.max_words, self.settings.punctuation
+        return Ngrams(
+            corpus, min_count=min_count, max_words=longest, by_lemma=by_lemma, punctuation=marks
+        )
+
+    def without_stop_list(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that have no spelling on the user's stop list."""
+        if not self.settings.stop_list:
+            return table
+        passes = _is_not_among(_stopped(self.settings), table)
+        return table.loc[passing(table.index.to_numpy(), passes, _ALL_STOPPED)]
 
 
-class Candidates:
+class FilteredTypes:
     """The `ids` of the types that pass the user's filters, in rising order.
 
     A list gives its own defaults for the shortest length and for names.
     """
 
     def __init__(
-        self, job: Job, ngrams: Ngrams, *, min_count: int, min_words: int, with_names: bool
+        self, filters: Filters, ngrams: Ngrams, *, min_words: int = 1, with_names: bool = True
     ) -> None:
-        self._ngrams, settings = ngrams, job.settings
+        self._ngrams, settings = ngrams, filters.settings
         min_words = max(min_words, settings.min_words or 1)
         ids = passing(
             np.arange(len(ngrams)),
             ngrams.table["n_words"] >= min_words,
-            f"Nothing of {min_words} to {settings.max_words} words occurs in {min_count} different "
-            "sentences. Lower --min-count, or allow other lengths with --min-words and --max-words."
+            f"Nothing of {min_words} to {settings.max_words} words occurs in {ngrams.min_count} "
+            "different sentences. Lower --min-count, or allow other lengths with --min-words and "
+            "--max-words."
             + ("" if settings.punctuation else " Add --punctuation for phrases that hold some."),
         )
         if not settings.punctuation:
@@ -73,7 +96,7 @@ class Candidates:
         if not settings.split_words:
             ids = passing(
                 ids,
-                ngrams.mean(job.prober().holds_split_word, ids, threads=False) <= 0.5,
+                ngrams.mean(filters.holds_split_word, ids, threads=False) <= 0.5,
                 "The model splits a word of every candidate. Leave out --no-split-words.",
             )
         self._is_name = np.zeros(len(ngrams), dtype=bool)
@@ -104,14 +127,6 @@ def rows_of(table: pd.DataFrame, ids: np.ndarray) -> pd.DataFrame:
     return table.iloc[np.searchsorted(table.index, ids)]
 
 
-def without_stop_list(job: Job, table: pd.DataFrame) -> pd.DataFrame:
-    """The rows that have no spelling on the user's stop list."""
-    if not job.settings.stop_list:
-        return table
-    passes = _is_not_among(_stopped(job.settings), table)
-    return table.loc[passing(table.index.to_numpy(), passes, _ALL_STOPPED)]
-
-
 def _stopped(settings: RankSettings) -> set[str]:
     return set(map(_folded, stop_list_entries(settings)))
 
@@ -134,4 +149,4 @@ def _folded(phrase: str) -> str:
 def _holds_punctuation(found: Occurrences) -> np.ndarray:
     shard = found.shard
     at_edge = shard.is_punct[found.start] | shard.is_punct[found.end - 1]
-    return at_edge | any_between(shard.is_break, found.start, found.end)
+    return at_edge | found.any(shard.is_break)

@@ -7,7 +7,9 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.pipeline.extensions import store_values
-from kpx_spacy.pipeline.sentences import Words, read_words
+from kpx_spacy.pipeline.sentences import read_words
+from kpx_spacy.text.spans import Spans, all_spans
+from kpx_spacy.text.words import Words
 
 LABEL = "CHUNK"
 
@@ -15,28 +17,19 @@ SpanStarts = dict[int, np.ndarray]
 """For each length, the first words of some spans."""
 
 
-class DocWords:
-    """The words of some Docs, numbered straight through."""
+class DocBatch:
+    """Some Docs, each with its `words`. `text` has them all, numbered straight through."""
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
         self.words = [read_words(doc) for doc in docs]
         self.doc_bounds = running_total([len(words) for words in self.words])
-        self.n_words = int(self.doc_bounds[-1])
-        self.text, self.space_after, self.starts_sentence = (
-            np.concatenate([getattr(words, name) for words in self.words])
-            for name in ("text", "space_after", "starts_sentence")
-        )
+        self.text = Words.concatenated(self.words)
 
     def all_spans(self, lengths: range) -> SpanStarts:
         """Every span of these lengths within one sentence."""
-        sentence = np.cumsum(self.starts_sentence)
-        return {
-            length: np.flatnonzero(
-                sentence[: len(sentence[length - 1 :])] == sentence[length - 1 :]
-            )
-            for length in lengths
-        }
+        start, end = all_spans(self.text.starts_sentence, lengths)
+        return {length: start[end - start == length] for length in lengths}
 
     def spans_in_group(self, spans_key: str, lengths: range) -> SpanStarts:
         """Those of `all_spans` that are in `doc.spans[spans_key]`."""
@@ -56,37 +49,36 @@ class DocWords:
         lengths = np.repeat(list(scores), [len(values) for values in scores.values()])
         values = np.concatenate(list(scores.values()))
         kept = np.isfinite(values)
-        for doc, words, first, last, own in self.by_doc(starts[kept], lengths[kept], values[kept]):
-            store_values(doc, attr, words.start_char[first], words.end_char[last], own)
+        scored, values = Spans(self.text, starts, starts + lengths)[kept], values[kept]
+        for doc, own in self.by_doc(scored):
+            store_values(doc, attr, *self.characters(scored[own]), values[own])
 
     def store_chunks(
-        self,
-        spans_key: str,
-        attr: str,
-        starts: np.ndarray,
-        lengths: np.ndarray,
-        scores: np.ndarray,
-        labels: Sequence[str],
+        self, spans_key: str, attr: str, spans: Spans, scores: np.ndarray, labels: Sequence[str]
     ) -> None:
         """Put spans into each Doc's group, with their confidences."""
-        for doc, words, first, last, own in self.by_doc(starts, lengths, np.arange(len(scores))):
-            rows = np.c_[words.token[first], words.token[last] + 1, own].tolist()
+        for doc, own in self.by_doc(spans):
+            rows = np.c_[*self.tokens(spans[own]), own].tolist()
             doc.spans[spans_key] = SpanGroup(
                 doc,
                 name=spans_key,
                 attrs={"scores": scores[own]},
                 spans=[Span(doc, start, end, labels[index]) for start, end, index in rows],
             )
-            store_values(doc, attr, words.start_char[first], words.end_char[last], scores[own])
+            store_values(doc, attr, *self.characters(spans[own]), scores[own])
 
-    def by_doc(
-        self, starts: np.ndarray, lengths: np.ndarray, values: np.ndarray
-    ) -> Iterator[tuple[Doc, Words, np.ndarray, np.ndarray, np.ndarray]]:
-        """Each Doc with its spans in text order: their first and last words in it, and values."""
-        order = np.argsort(starts, kind="stable")
-        parts = np.split(order, np.searchsorted(starts[order], self.doc_bounds[1:-1]))
-        for doc, words, offset, part in zip(
-            self.docs, self.words, self.doc_bounds[:-1], parts, strict=True
-        ):
-            first = starts[part] - offset
-            yield doc, words, first, first + lengths[part] - 1, values[part]
+    def by_doc(self, spans: Spans) -> Iterator[tuple[Doc, np.ndarray]]:
+        """Each Doc, with the indices of its spans in text order. A Span cannot split a token."""
+        splits = np.append(self.text.token[1:] < self.text.end_token[:-1], False)
+        splits &= np.append(np.diff(self.text.document) == 0, False)
+        order = np.argsort(spans.start, kind="stable")
+        order = order[~(splits[spans.start - 1] | splits[spans.last])[order]]
+        parts = np.split(order, np.searchsorted(spans.start[order], self.doc_bounds[1:-1]))
+        return zip(self.docs, parts, strict=True)
+
+    def tokens(self, spans: Spans) -> tuple[np.ndarray, np.ndarray]:
+        """Where each span starts and ends among its Doc's tokens."""
+        return self.text.token[spans.start], self.text.end_token[spans.last]
+
+    def characters(self, spans: Spans) -> tuple[np.ndarray, np.ndarray]:
+        return self.text.start_char[spans.start], self.text.end_char[spans.last]

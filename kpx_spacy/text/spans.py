@@ -1,0 +1,87 @@
+"""Spans of some words, with or without gaps."""
+
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from kpx_spacy.arrays import any_between, best_without_overlap, concatenated_ranges
+from kpx_spacy.text.words import Words
+
+MAX_GAPPED_WORDS = 63
+
+
+@dataclass(frozen=True)
+class Spans[W: Words]:
+    """Span `i` reaches over `start[i]:end[i]` of `text`. A subclass may add arrays of its own.
+
+    With `members`, a span holds only the words whose bits are set there, from bit 0 for its first.
+    """
+
+    text: W
+    start: np.ndarray
+    end: np.ndarray
+    _: KW_ONLY
+    members: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, chosen: np.ndarray) -> Self:
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{k: v[rows] for k, v in own.items() if isinstance(v, np.ndarray)})
+
+    @property
+    def last(self) -> np.ndarray:
+        return self.end - 1
+
+    @property
+    def length(self) -> np.ndarray:
+        return self.end - self.start
+
+    @property
+    def has_gap(self) -> np.ndarray:
+        if self.members is None:
+            return np.zeros(len(self), dtype=bool)
+        return np.bitwise_count(self.members) < self.length
+
+    def member_words(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every word of every span, in order, and beside each the number of its span."""
+        words, owners = concatenated_ranges(self.start, self.end)
+        if self.members is None:
+            return words, owners
+        is_member = self.members[owners] >> (words - self.start[owners]) & 1 == 1
+        return words[is_member], owners[is_member]
+
+    def any(self, flags: np.ndarray) -> np.ndarray:
+        """Whether each span holds a word that has the flag."""
+        if self.members is None:
+            return any_between(flags, self.start, self.end)
+        words, owners = self.member_words()
+        return np.bincount(owners[flags[words]], minlength=len(self)) > 0
+
+    def all(self, flags: np.ndarray) -> np.ndarray:
+        return ~self.any(~flags)
+
+    def before(self, values: np.ndarray) -> np.ndarray:
+        """The value of the word before each span; 0 at the start of a sentence."""
+        is_first = self.text.starts_sentence[self.start]
+        return np.where(is_first, values.dtype.type(0), values[self.start - 1])
+
+    def after(self, values: np.ndarray) -> np.ndarray:
+        """The value of the word after each span; 0 at the end of a sentence."""
+        is_last = self.text.starts_sentence.take(self.end, mode="wrap")
+        return np.where(is_last, values.dtype.type(0), values.take(self.end, mode="wrap"))
+
+    def best_without_overlap(self, scores: np.ndarray, threshold: float) -> np.ndarray:
+        """The indices of those that are taken when the best go first, best first."""
+        return best_without_overlap(self.start, self.length, scores, threshold)
+
+
+def all_spans(starts_sentence: np.ndarray, lengths: range) -> tuple[np.ndarray, np.ndarray]:
+    """The start and end of every span of these lengths within one sentence, in text order."""
+    start = np.repeat(np.arange(len(starts_sentence)), len(lengths))
+    end = start + np.tile(np.array(lengths, dtype=np.int64), len(starts_sentence))
+    fits = ~any_between(np.append(starts_sentence, [True] * lengths.stop), start + 1, end)
+    return start[fits], end[fits]

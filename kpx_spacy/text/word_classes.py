@@ -1,0 +1,100 @@
+"""What each word can be in a keyphrase. A text's classes are a string, with a letter a word."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from kpx_spacy.text.function_words import NOUN_TAGS, is_acronym
+from kpx_spacy.text.languages import language_data
+from kpx_spacy.text.variants import parts_of
+from kpx_spacy.text.words import Words
+
+NOUN, MODIFIER, LINK, OTHER = "N", "A", "L", "."
+
+# Longer than any term: a link, a hash or a gene sequence.
+_MAX_CHARACTERS = 60
+# Markup, and the first half of "pre- and postwar".
+_NO_WORD = re.compile(r"[<>]|-$")
+_OPENS_AN_OBJECT = {"ADJ", "ADV", "DET", "NUM", "PART", "PRON"}
+
+
+def is_tagged(text: Words) -> bool:
+    """Tags count only if every word has one."""
+    return bool(text.column("pos").all())
+
+
+def classes_from_tags(text: Words) -> str:
+    """Nouns and adjectives, and in English the verbs and adverbs that act as either."""
+    words, tags = text.words, [*text.column("pos"), ""]
+    classes: list[str] = []
+    for place, word in enumerate(words):
+        tag, after = tags[place : place + 2]
+        before = "" if text.starts_sentence[place] else tags[place - 1]
+        if before == "ADV" and classes[-1] == MODIFIER:
+            before = "ADJ"
+        elif before in NOUN_TAGS and words[place - 1].endswith("s"):
+            before = "plural"  # The first noun of a compound is rarely one.
+        if tag in NOUN_TAGS or tag == "ADJ":
+            classes.append(MODIFIER if tag == "ADJ" else NOUN)
+        else:
+            classes.append(_by_place(word, before, tag, after) if text.lang == "en" else OTHER)
+    return corrected(text, classes)
+
+
+def _by_place(word: str, before: str, tag: str, after: str) -> str:
+    """The class of an English word that is tagged as neither noun nor adjective."""
+    is_within_phrase = before in ("ADJ", "DET", "NUM")
+    if tag == "ADV" and word.endswith("ly"):  # "a fully connected network"
+        return MODIFIER if before in ("ADP", "DET") and after in ("ADJ", "VERB") else OTHER
+    if tag != "VERB":
+        return OTHER
+    if word.endswith("ing"):  # "the switching frequency", "lossless audio coding"
+        ends_compound = before in NOUN_TAGS and after not in _OPENS_AN_OBJECT
+        return NOUN if is_within_phrase or ends_compound else OTHER
+    if word.endswith(("ed", "en", "wn")):  # "uses distributed control"
+        return MODIFIER if is_within_phrase or before in ("ADP", "VERB") else OTHER
+    return NOUN if before in ("ADJ", "ADP", "DET") else OTHER  # No verb stands here.
+
+
+def corrected(text: Words, classes: list[str], is_stop: np.ndarray | None = None) -> str:
+    """The classes, with what spelling and word lists know better than a tagger or a model."""
+    kind, language = np.array(classes, dtype="U1"), text.language
+    is_stop = text.is_stop if is_stop is None else is_stop
+    is_upper = text.where_form(lambda word: word[0].isupper())
+    shows_case = ~text.is_shouted & text.has_capital.any()
+    is_capitalised = is_upper & shows_case & ~text.starts_sentence
+    trusts_capitals = shows_case & (language.capitalises_nouns and not is_tagged(text))
+    is_noun = text.where_annotation("pos", NOUN_TAGS.__contains__) & is_tagged(text)
+    is_empty = text.where_lower(_empty_forms(text.lang).__contains__) & ~is_capitalised
+    # The first that holds decides.
+    rules = [
+        (text.where_lower(language.links.__contains__), LINK),
+        (~text.has_letter | text.is_address | text.where_form(_is_no_word), OTHER),
+        (is_noun | is_stop & (kind == NOUN) & is_acronym(text), NOUN),
+        (is_stop | is_empty, OTHER),
+        (text.where_form(_has_inner_digit), NOUN),
+        (trusts_capitals & (kind == np.where(is_capitalised, OTHER, NOUN)) & is_upper, NOUN),
+        (trusts_capitals & (kind == NOUN) & ~is_upper, OTHER),
+        ((kind == OTHER) & text.where_form(_is_compound), MODIFIER),
+    ]
+    return "".join(np.select(*zip(*rules, strict=True), default=kind).tolist())
+
+
+@cache
+def _empty_forms(lang: str) -> set[str]:
+    language = language_data(lang)
+    return {word + end for word in language.empty_modifiers for end in language.adjective_endings}
+
+
+def _is_no_word(form: str) -> bool:
+    return len(form) > _MAX_CHARACTERS or bool(_NO_WORD.search(form))
+
+
+def _has_inner_digit(form: str) -> bool:
+    """As "p53" and "IL-6" have."""
+    return not form.isalpha() and form[0].isalpha() and any(map(str.isdigit, form))
+
+
+def _is_compound(form: str) -> bool:
+    return not form.isalpha() and len(parts_of(form)) > 1
