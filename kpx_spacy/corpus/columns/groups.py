@@ -179,11 +179,12 @@ def count_by_group(
     open_pairs = np.empty(0, dtype=np.int64)
     for item, document in occurrences:
         np.add.at(frequency, item * n_groups + grouping.of_document[document], 1)
-        pairs = np.unique(document.astype(np.int64) * n_items + item)
+        pairs = pd.unique(document.astype(np.int64) * n_items + item)
         # A long document goes on in the next shard.
-        document, item = np.divmod(np.setdiff1d(pairs, open_pairs, assume_unique=True), n_items)
+        pairs = pairs[~np.isin(pairs, open_pairs)]
+        document, item = np.divmod(pairs, n_items)
         np.add.at(documents, item * n_groups + grouping.of_document[document], 1)
-        open_pairs = np.union1d(open_pairs, pairs)
+        open_pairs = np.concatenate([open_pairs, pairs])
         open_pairs = open_pairs[open_pairs // n_items == open_pairs.max(initial=0) // n_items]
     words = np.tile(grouping.words, n_items)
     low, high = rate_interval(frequency, words)

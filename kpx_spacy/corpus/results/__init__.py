@@ -65,7 +65,8 @@ class Results(StoredRun):
     ) -> Iterator[pd.DataFrame]:
         """The same in one or more tables, for lines that are too many to hold."""
         found = self._finder.find(phrase, **search)
-        matches = concordance.arranged(found.index, found.matches, sort, sample, seed)
+        matches = concordance.sampled(found.matches, sample, seed)
+        matches = concordance.in_order(found.index, matches, sort)
         step = concordance.lines_at_once(width)
         for first in range(0, max(matches.size, 1), step):
             yield concordance.lines_table(
@@ -93,8 +94,9 @@ class Results(StoredRun):
         check_range("offset", offset, 0)
         check_range("limit", limit, 0, concordance.lines_at_once(width))
         found = self._finder.find(phrase, **search)
-        matches = concordance.arranged(found.index, found.matches, sort, sample, seed)
-        page = matches.take(slice(offset, offset + limit))
+        matches = concordance.sampled(found.matches, sample, seed)
+        shown = concordance.in_order(found.index, matches, sort, offset + limit)
+        page = shown.take(slice(offset, None))
         return {
             "total": matches.size,
             "matches": found.matches.size,

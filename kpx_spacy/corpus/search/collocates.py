@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.search.index import Index
+from kpx_spacy.corpus.search.index import Index, word_tokens, words_before
 from kpx_spacy.corpus.search.matches import Matches
 from kpx_spacy.errors import KpxError, check_choice, check_range
 from kpx_spacy.measures import association, keyness
@@ -95,20 +95,20 @@ def _count_neighbours(index: Index, matches: Matches, window: int, side: str) ->
     counts = np.zeros((3, len(index.vocabulary)), dtype=np.int64)
     for number, _, own in matches.by_shard():
         shard = index.shard(number)
-        readings, bounds = index.readings(shard), shard.sentence_bounds
-        sentence = np.searchsorted(bounds, own.start, side="right")
         # Places among the words, since punctuation takes no room in a window.
-        words = np.flatnonzero(~shard.is_punct)
-        first, start, end, past = (
-            np.searchsorted(words, tokens)
-            for tokens in (bounds[sentence - 1], own.start, own.end, bounds[sentence])
-        )
-        is_near = np.zeros(len(words), dtype=bool)
+        readings = index.readings(shard).take(word_tokens(shard))
+        start, end = words_before(shard).take(own.start), words_before(shard).take(own.end)
+        sentence = np.searchsorted(shard.sentence_bounds, own.start, side="right")
+        first, past = words_before(shard).take(shard.sentence_bounds.take([sentence - 1, sentence]))
+        is_near = np.zeros(len(readings), dtype=bool)
         sides = {"left": (start - 1, start - first, -1), "right": (end, past - end, 1)}
         for row, (name, (nearest, room, step)) in zip(counts, sides.items(), strict=False):
-            for distance in range(window if side in (name, "both") else 0):
-                places = nearest[room > distance] + step * distance
+            # With the roomiest first, those that reach a distance are a slice.
+            room = np.minimum(room, window if side in (name, "both") else 0).astype(np.int8)
+            nearest = nearest[np.argsort(-room, kind="stable")].astype(np.int64)
+            for distance in range(room.max()):
+                places = nearest[: np.count_nonzero(room > distance)] + step * distance
                 is_near[places] = True
-                np.add.at(row, readings[words[places]], 1)
-        np.add.at(counts[2], readings[words[is_near]], 1)
+                np.add.at(row, readings.take(places), 1)
+        np.add.at(counts[2], readings.take(np.flatnonzero(is_near)), 1)
     return counts

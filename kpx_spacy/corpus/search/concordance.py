@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.corpus.search.index import Index, text_offsets
+from kpx_spacy.corpus.search.index import Index, text_offsets, word_tokens, words_before
 from kpx_spacy.corpus.search.matches import Matches
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.errors import check_choice, check_range
@@ -19,42 +19,47 @@ _CHARACTERS_AT_ONCE = 10_000_000
 _LINE_CHARACTERS = 80  # without its context
 
 
-def arranged(
-    index: Index, matches: Matches, sort: str | None, sample: int | None, seed: int
-) -> Matches:
-    """A random `sample` of the matches or all of them, in the corpus's order or sorted."""
-    if sample is not None:
-        check_range("sample", sample, 1)
-        check_range("seed", seed, 0)
-        size, random = min(sample, matches.size), np.random.default_rng(seed)
-        matches = matches.take(np.sort(random.choice(matches.size, size, replace=False)))
-    if sort is None:
+def sampled(matches: Matches, size: int | None, seed: int) -> Matches:
+    """Some matches at random, in the corpus's order. With no `size`, all."""
+    if size is None:
         return matches
+    check_range("sample", size, 1)
+    check_range("seed", seed, 0)
+    drawn = np.random.default_rng(seed).choice(matches.size, min(size, matches.size), replace=False)
+    return matches.take(np.sort(drawn))
+
+
+def in_order(index: Index, matches: Matches, sort: str | None, top: int | None = None) -> Matches:
+    """The `top` matches or all, by the words of their `sort` side, and then as they stand."""
+    if sort is None:
+        return matches.take(slice(top))
     check_choice("sort", sort, SORTS)
+    if top is not None and top < matches.size:
+        # The nearest word decides which can be among the first.
+        (nearest,) = _sort_keys(index, matches, sort, 1)
+        matches = matches.take(np.flatnonzero(nearest <= np.partition(nearest, top)[top]))
+    keys = _sort_keys(index, matches, sort, _SORTED_WORDS)
+    return matches.take(np.lexsort(keys[::-1])[:top])
+
+
+def _sort_keys(index: Index, matches: Matches, sort: str, n_words: int) -> np.ndarray:
+    """A row for each word that decides: its place in the alphabet, or 0 if there is none."""
     alphabetical = index.vocabulary.alphabetical
-    # Two words to a key make for fewer keys to sort by.
-    keys = np.zeros((_SORTED_WORDS // 2, matches.size), dtype=np.int64)
+    keys = np.zeros((n_words, matches.size), dtype=np.int32)
     for number, places, own in matches.by_shard():
         shard = index.shard(number)
-        words = [
-            np.where(exists, alphabetical[index.readings(shard)[tokens]], 0)
-            for tokens, exists in _deciding_words(shard, own, sort)
-        ]
-        keys[:, places] = np.array(words[::2], dtype=np.int64) << 32 | words[1::2]
-    return matches.take(np.lexsort(keys[::-1]))
-
-
-def _deciding_words(shard: Shard, found: Matches, sort: str) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For the first word that decides, the second and so on: its tokens, and where there is one."""
-    words = np.append(np.flatnonzero(~shard.is_punct), len(shard) - 1)
-    first = np.searchsorted(words[:-1], found.end if sort == "right" else found.start)
-    document, deciding = shard.document[found.start], []
-    for step in range(_SORTED_WORDS):
-        place = first - 1 - step if sort == "left" else first + step
-        tokens = words.take(place, mode="clip")
-        is_near = tokens < found.end if sort == "match" else shard.document[tokens] == document
-        deciding.append((tokens, is_near & (place >= 0) & (place < len(words) - 1)))
-    return deciding
+        words = word_tokens(shard)
+        first = words_before(shard).take(own.end if sort == "right" else own.start)
+        for step, row in enumerate(keys if len(words) else []):
+            place = first - 1 - step if sort == "left" else first + step
+            tokens = words.take(place, mode="clip")
+            exists = (place >= 0) & (place < len(words))
+            if sort == "match":
+                exists &= tokens < own.end
+            else:
+                exists &= shard.document.take(tokens) == shard.document.take(own.start)
+            row[places] = exists * alphabetical.take(index.readings(shard).take(tokens))
+    return keys
 
 
 def lines_at_once(width: int) -> int:

@@ -14,7 +14,7 @@ from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError
 from kpx_spacy.text.words import remembered
 
-_BYTES_PER_TOKEN = 30
+_BYTES_PER_TOKEN = 40
 # A run's corpus and its background each have an index.
 _SHARE_OF_MEMORY = 0.3
 _READINGS = "readings"
@@ -56,7 +56,7 @@ class Index:
         _ = self.vocabulary.alphabetical, self._all_word_counts
         for shard in list(self._kept.values()):
             _ = continues_word(shard), text_offsets(shard), shard.is_repeat
-            _ = shard.document, shard.sentence_bounds
+            _ = word_tokens(shard), words_before(shard), shard.document, shard.sentence_bounds
 
     def require(self, annotation: str) -> None:
         """Refuse a corpus that has no `lemma`, or no `pos`."""
@@ -108,6 +108,18 @@ class Index:
 @remembered
 def continues_word(shard: Shard) -> np.ndarray:
     return shard.continues_word
+
+
+@remembered
+def word_tokens(shard: Shard) -> np.ndarray:
+    """The tokens that are not punctuation."""
+    return np.flatnonzero(~shard.is_punct).astype(np.int32)
+
+
+@remembered
+def words_before(shard: Shard) -> np.ndarray:
+    """How many of `word_tokens` come before each token, and then their number."""
+    return running_total(~shard.is_punct).astype(np.int32)
 
 
 @remembered

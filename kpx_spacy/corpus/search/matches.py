@@ -1,6 +1,7 @@
 """Where a search or a listed row was found."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -50,6 +51,9 @@ class Matches(NamedTuple):
     def by_shard(self) -> Iterator[tuple[int, np.ndarray, Self]]:
         """Each shard's number, the indices of its matches, and those."""
         order = np.argsort(self.shard, kind="stable")
-        for places in np.split(order, np.flatnonzero(np.diff(self.shard[order])) + 1):
-            if len(places):
-                yield int(self.shard[places[0]]), places, self.take(places)
+        is_sorted = (self.shard[1:] >= self.shard[:-1]).all()
+        grouped = self if is_sorted else self.take(order)
+        numbers = np.arange(self.shard.max(initial=0) + 2, dtype=np.int32)
+        for number, (first, past) in enumerate(pairwise(np.searchsorted(grouped.shard, numbers))):
+            if first < past:
+                yield number, order[first:past], grouped.take(slice(first, past))

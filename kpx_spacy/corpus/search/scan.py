@@ -62,7 +62,7 @@ class _Moves:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self.of = cache(self._of)
+        self.of, self.beginnings = cache(self._of), cache(self._beginnings)
         self._fitting = cache(self._readings_that_fit)
 
     def _of(self, words: frozenset[Word]) -> dict[frozenset[Word], np.ndarray]:
@@ -82,6 +82,15 @@ class _Moves:
                     if fits.any():
                         moves[rest] = moves.get(rest, False) | fits
         return moves
+
+    def _beginnings(self, words: frozenset[Word]) -> np.ndarray:
+        """Three rows: the readings that can be a word's only token, its first and its second."""
+        tables = np.zeros((3, len(self._vocabulary)), dtype=bool)
+        for rest, fits in self.of(words).items():
+            tables[1 if rest else 0] |= fits
+            for following in self.of(rest).values():
+                tables[2] |= following
+        return tables
 
     def _readings_that_fit(self, word: Word) -> np.ndarray:
         vocabulary, lexicon = self._vocabulary, self._vocabulary.lexicon
@@ -104,7 +113,7 @@ class _Scan:
         self._gap = min(gap, len(shard))
         self._steps_left = _STEPS_PER_TOKEN * max(len(shard), _USUAL_SHARD)
         self._ends_sentence = np.append(shard.starts_sentence, True)
-        self._firsts: dict[frozenset[Word], Candidates] = {}
+        self._beginnings: dict[frozenset[Word], np.ndarray] = {}
 
     def sequence(self, terms: tuple[Term, ...]) -> Candidates:
         first, words = next(each for each in enumerate(terms) if not isinstance(each[1], Slot))
@@ -115,13 +124,18 @@ class _Scan:
         return found
 
     def _first(self, words: frozenset[Word]) -> Candidates:
-        if words not in self._firsts:
-            start = np.flatnonzero(self._may_begin(words).take(self._readings))
-            self._firsts[words] = self._spell(np.stack([start] * 3 + [0 * start]), words)
-        return self._firsts[words]
+        start = np.flatnonzero(self._may_begin(words))
+        return self._spell(np.stack([start, start, start, np.zeros_like(start)]), words)
 
     def _may_begin(self, words: frozenset[Word]) -> np.ndarray:
-        return np.logical_or.reduce(list(self._moves.of(words).values()))
+        """Whether each token spells one of the words, or with the next the beginning of one."""
+        if words not in self._beginnings:
+            whole, first, second = self._moves.beginnings(words)
+            self._beginnings[words] = may_begin = whole.take(self._readings)
+            if first.any():
+                places = self._unspaced[second.take(self._after_unspaced)]
+                may_begin[places[first.take(self._readings[places])]] = True
+        return self._beginnings[words]
 
     def _spell(self, found: Candidates, words: frozenset[Word]) -> Candidates:
         """Past tokens that touch each other and together spell one of the words."""
@@ -150,7 +164,7 @@ class _Scan:
         """Past any one word, with all its hyphenated parts."""
         self._spend(found.shape[1])
         found = found[:, self._starts_word(found[_HERE])]
-        found[_HERE] = self._edges[np.searchsorted(self._edges, found[_HERE], side="right")]
+        found[_HERE] = self._word_edges(found[_HERE] + 1, step=1)
         if slot.shown:
             found[_END] = found[_HERE]
         return found
@@ -160,7 +174,7 @@ class _Scan:
         place = found[_START]
         for slot in reversed(slots):
             self._spend(len(place))
-            previous = self._edges[np.maximum(np.searchsorted(self._edges, place) - 1, 0)]
+            previous = self._word_edges(np.maximum(place - 1, 0), step=-1)
             fits = ~self._ends_sentence[place] & self._starts_word(previous)
             fits &= ~continues_word(self._shard)[place]
             found, place = found[:, fits], previous[fits]
@@ -180,20 +194,32 @@ class _Scan:
         self._spend(int((past - here).sum()))
         places, owners = concatenated_ranges(here, past)
         if not isinstance(term, Slot):
-            chosen = np.flatnonzero(self._may_begin(term).take(self._readings[places]))
+            chosen = np.flatnonzero(self._may_begin(term).take(places))
             places, owners = places[chosen], owners[chosen]
         found = found[:, owners]
         found[_SKIPPED] |= _bits(found[_HERE] - found[_START], places - found[_START])
         found[_HERE] = places
         return found
 
+    def _word_edges(self, places: np.ndarray, step: int) -> np.ndarray:
+        """The places, moved until they are no longer inside a written word."""
+        inside = np.arange(len(places))
+        # No shard starts inside a word, so its end wraps around to an edge too.
+        while len(inside := inside[continues_word(self._shard).take(places[inside], mode="wrap")]):
+            places[inside] += step
+            self._spend(len(inside))
+        return places
+
     def _starts_word(self, places: np.ndarray) -> np.ndarray:
         return ~self._shard.is_punct[places] & ~continues_word(self._shard)[places]
 
     @cached_property
-    def _edges(self) -> np.ndarray:
-        """Where each written word or punctuation mark begins, and then the shard's end."""
-        return np.flatnonzero(np.append(~continues_word(self._shard), True))
+    def _unspaced(self) -> np.ndarray:
+        return np.flatnonzero(~self._shard.space_after[:-1])
+
+    @cached_property
+    def _after_unspaced(self) -> np.ndarray:
+        return self._readings.take(self._unspaced + 1)
 
     @cached_property
     def _word_starts(self) -> np.ndarray:

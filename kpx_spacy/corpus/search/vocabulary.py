@@ -61,16 +61,30 @@ class Vocabulary:
         if ANY_LETTERS not in pattern:
             number = self._numbers.get(pattern, -1)
             return np.logical_or.reduce([column == number for column in columns])
-        # Arrow's regular expressions take linear time, whatever the pattern.
-        parts = pattern.split(ANY_LETTERS)
+        fits = self._strings_that_fit(pattern.split(ANY_LETTERS))
+        return np.logical_or.reduce([fits.take(column) for column in columns])
+
+    def _strings_that_fit(self, parts: list[str]) -> np.ndarray:
+        """Whether each string is these parts, with any letters between them."""
+        if not any(parts):
+            return self._has_letter_or_digit
         expression = ".*".join(map(re.escape, parts))
         if not parts[0] and parts[1].startswith(JOINERS):
             expression = f".{expression}"
         if not parts[-1] and parts[-2].endswith(JOINERS):
             expression = f"{expression}."
-        expression = r"[\pL\pN]" if pattern == ANY_LETTERS else f"^{expression}$"
-        fits = pc.match_substring_regex(self.strings, expression).to_numpy(zero_copy_only=False)
-        return np.logical_or.reduce([fits.take(column) for column in columns])
+        # The ends rule most strings out, far more quickly than a regular expression.
+        ends_fit = pc.and_(
+            pc.starts_with(self.strings, parts[0]), pc.ends_with(self.strings, parts[-1])
+        )
+        fits = ends_fit.to_numpy(zero_copy_only=False)
+        # Arrow's regular expressions take linear time, whatever the pattern.
+        fits[fits] = pc.match_substring_regex(self.strings.filter(ends_fit), f"^{expression}$")
+        return fits
+
+    @cached_property
+    def _has_letter_or_digit(self) -> np.ndarray:
+        return np.asarray(pc.match_substring_regex(self.strings, r"[\pL\pN]"))
 
     @cached_property
     def alphabetical(self) -> np.ndarray:
