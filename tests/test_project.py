@@ -72,7 +72,7 @@ def test_the_wheel_holds_all_that_the_demo_needs(tmp_path, corpus, tiny_model):
 
     assert (site / "kpx_spacy/tagger/weights/en.safetensors").exists()
     assert (site / "kpx_spacy/tagger/weights/LICENSE.txt").exists()
-    assert "tuned path" in screen and "minimum count 1" in screen
+    assert "fast path" in screen and "minimum count 1" in screen
     assert "red tape" in read_tsv(tmp_path / "project/results/phrases.tsv")["phrase"].tolist()
     assert (tmp_path / "project/results/report.html").exists()
     assert "2018 Trump" in (tmp_path / "project/assets/sotu.jsonl").read_text()

@@ -91,7 +91,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
         "reading_notes": job.reading_notes,
         "models": {
             name: prober.engine.identity._asdict()
-            | {"device": prober.devices.name, "tuned_path": prober.engine.is_tuned}
+            | {"device": prober.devices.name, "tuned_path": prober.engine.is_fast}
             for name, prober in job.probers.items()
         },
         "lists": methods,

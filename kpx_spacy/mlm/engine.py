@@ -17,7 +17,8 @@ from kpx_spacy.mlm.devices import (
     enough_memory,
     is_out_of_memory,
 )
-from kpx_spacy.mlm.families import has_tuned_path, load_encoder_weights
+from kpx_spacy.mlm.families import has_fast_path, load_encoder_weights
+from kpx_spacy.mlm.fast import FastForward
 from kpx_spacy.mlm.general import GeneralForward
 from kpx_spacy.mlm.loading import (
     choose_adapter,
@@ -28,7 +29,6 @@ from kpx_spacy.mlm.loading import (
     no_head_error,
 )
 from kpx_spacy.mlm.passes import CONTEXT_PIECES, Frame, Passes, plan_passes
-from kpx_spacy.mlm.tuned import TunedForward
 
 # On a CPU a batch's activations should stay in cache; an accelerator needs many rows to be busy.
 _TOKEN_BUDGETS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
@@ -58,7 +58,7 @@ class Engine:
         self.token_budget = _TOKEN_BUDGETS[device.type]
         self.n_passes = 0
         config = load_config(model)
-        self.is_tuned = has_tuned_path(config)
+        self.is_fast = has_fast_path(config)
         prefix, suffix = self.aligner.prefix, self.aligner.suffix
         n_positions = max_positions(config, self.aligner.max_length)
         self.max_pieces: int = min(n_positions, _MAX_POSITIONS) - len(prefix) - len(suffix)
@@ -85,13 +85,13 @@ class Engine:
         return log_probs[inverse].reshape(np.shape(probes))
 
     @cached_property
-    def forward(self) -> TunedForward | GeneralForward:
+    def forward(self) -> FastForward | GeneralForward:
         dtype = DTYPES[self.identity.precision]
         with enough_memory(self.device):
-            if self.is_tuned:
+            if self.is_fast:
                 weights = load_encoder_weights(self.model, self.identity.adapter, self.device)
                 self._has_head = weights.head is not None
-                return TunedForward(weights, dtype)
+                return FastForward(weights, dtype)
             model, self._has_head = load_encoder(self.model)
             return GeneralForward(model.to(self.device).requires_grad_(False), dtype)
 

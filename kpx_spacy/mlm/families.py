@@ -1,4 +1,4 @@
-"""What each BERT-like family calls its weights. The tuned path computes with these alone."""
+"""What each BERT-like family calls its weights. The fast path computes with these alone."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -112,7 +112,7 @@ _FAMILIES = {"bert": _Names(), "distilbert": _DISTILBERT} | dict.fromkeys(
 )
 
 
-def has_tuned_path(config: Any) -> bool:
+def has_fast_path(config: Any) -> bool:
     return config.model_type in _FAMILIES and not getattr(config, "is_decoder", False)
 
 

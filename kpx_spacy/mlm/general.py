@@ -13,7 +13,7 @@ from kpx_spacy.mlm.passes import Batch
 
 
 class GeneralForward:
-    """The methods of `TunedForward`, and logits that can be trained on."""
+    """The methods of `FastForward`, and logits that can be trained on."""
 
     def __init__(self, model: Any, dtype: torch.dtype) -> None:
         self._model, self._dtype = model, dtype

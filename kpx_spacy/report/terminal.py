@@ -18,7 +18,7 @@ def print_summary(results: Results, top: int) -> None:
     # Markup off: brackets in the user's text are text.
     console = Console(markup=False, highlight=False, emoji=False)
     for name, model in results.run["models"].items():
-        path = "tuned" if model["tuned_path"] else "general"
+        path = "fast" if model["tuned_path"] else "general"
         console.print(f"Model: {name} ({model['precision']} on {model['device']}, {path} path)")
     # Phrases come last, so that they are what stays on the screen.
     for name, method in reversed(results.run["lists"].items()):

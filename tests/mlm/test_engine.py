@@ -55,7 +55,7 @@ def test_masks_with_gaps_match_the_oracle(engine, windows):
 
 
 @pytest.mark.parametrize("family", ["bert", "distilbert", "roberta", "xlm-roberta"])
-def test_the_tuned_path_matches_the_general_one(tiny_model, family):
+def test_the_fast_path_matches_the_general_one(tiny_model, family):
     engine = shared_engine(tiny_model(family), precision="fp32")
     alignment = engine.aligner.align(
         [plain(["We", "cut"]), SENTENCE, plain(["red", "tape", "came"])]

@@ -150,7 +150,7 @@ def test_weights_are_read_as_transformers_reads_them(tiny_model, tmp_path, famil
         torch.testing.assert_close(ours.log_probs(batch), theirs.log_probs(batch))
 
 
-def test_the_tuned_path_imports_none_of_the_slow_modules(tiny_model):
+def test_the_fast_path_imports_none_of_the_slow_modules(tiny_model):
     program = f"""
 import sys
 import kpx_spacy.mlm.states

@@ -34,9 +34,7 @@ def test_every_family_matches_the_oracle(tiny_model, family):
     nlp = pipeline(tiny_model(family), adapter=adapter, max_words=4)
     doc = nlp("You cannot blow off zesty steam (now).")
     assert_matches_oracle(doc, tiny_model(family), 4, adapter)
-    assert nlp.get_pipe("mlm_phraseness").models["model"].engine.is_tuned == (
-        family != "modernbert"
-    )
+    assert nlp.get_pipe("mlm_phraseness").models["model"].engine.is_fast == (family != "modernbert")
 
 
 @pytest.mark.parametrize("subphrases", ["none", "bonus", "malus"])

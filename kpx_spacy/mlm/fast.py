@@ -1,4 +1,4 @@
-"""The tuned forward pass for BERT-like encoders.
+"""The fast forward pass for BERT-like encoders.
 
 It computes what transformers does, but with no padding between rows, the first layer's
 projections once for all masked copies of a sentence, and everything after the last attention only
@@ -74,7 +74,7 @@ class _Head:
         return target_log_probs(self._decoder(self._norm(self._dense(hidden)), targets), targets)
 
 
-class TunedForward:
+class FastForward:
     """From a batch to the log-probabilities of its targets, or to what the layers compute."""
 
     def __init__(self, weights: EncoderWeights, dtype: torch.dtype) -> None:
