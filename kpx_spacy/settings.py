@@ -69,13 +69,11 @@ class Settings(pydantic.BaseModel, frozen=True, extra="forbid", allow_inf_nan=Fa
             faults = error.errors()
             if isinstance(own := faults[0].get("ctx", {}).get("error"), KpxError):
                 raise own from None
-            name = faults[0]["loc"][0]
+            name = str(faults[0]["loc"][0])
             rules = [
                 fault["msg"].partition(", unable")[0] for fault in faults if fault["loc"][0] == name
             ]
-            raise KpxError(
-                f"{name} cannot be {values[str(name)]!r}. {'. Or: '.join(rules)}."
-            ) from None
+            raise KpxError(f"{name} cannot be {values[name]!r}. {'. Or: '.join(rules)}.") from None
 
 
 class RankSettings(Settings, frozen=True):

@@ -7,7 +7,7 @@ from spacy.lang.lex_attrs import is_punct
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
-from kpx_spacy.arrays import running_total
+from kpx_spacy.arrays import concatenated_ranges, running_total
 from kpx_spacy.text.lexicon import Lexicon
 from kpx_spacy.text.mending import (
     DIVIDING_MARKS,
@@ -130,7 +130,7 @@ def _divided(columns: Columns, text: str, lang: str) -> Iterator[_Change]:
             first, last = int(firsts[own[0]]), int(lasts[own[-1]])
             start, end = starts[first], ends[last]
             whole = without(text[start:end], (cuts[own] - start).tolist())
-            places = np.setdiff1d(np.arange(start, end), np.r_[*(slice(*c) for c in cuts[own])])
+            places = np.setdiff1d(np.arange(start, end), concatenated_ranges(*cuts[own].T)[0])
             words = [(whole[a:b], places[a], places[b - 1] + 1) for a, b in words_in(whole, lang)]
             yield first, last + 1, words
 
@@ -146,16 +146,16 @@ def _changed(
             done = end
     row = np.concatenate([*rows, np.arange(done, len(columns["form"]))])
     texts, starts, ends = zip(*words, strict=True)
-    first = np.searchsorted(columns["start_char"], starts, side="right") - 1
+    source = np.searchsorted(columns["start_char"], starts, side="right") - 1
     new = {
         "form": len(forms) + np.arange(len(texts)),
-        "token": columns["token"][first],
+        "token": columns["token"][source],
         "end_token": columns["end_token"][np.searchsorted(columns["end_char"], ends)],
         "start_char": starts,
         "end_char": ends,
         "is_punct": list(map(is_punct, texts)),
-        "starts_sentence": columns["starts_sentence"][first]
-        & (columns["start_char"][first] == starts),
+        "starts_sentence": columns["starts_sentence"][source]
+        & (columns["start_char"][source] == starts),
     }
     changed = {name: values[row] for name, values in columns.items()}
     for name, values in new.items():

@@ -20,7 +20,7 @@ from kpx_spacy.tagger import head_layer
 from kpx_spacy.tagger.encoders import (
     LearntVectors,
     Vectors,
-    output_width,
+    initialised_width,
     probe_encoder,
 )
 from kpx_spacy.tagger.features import FrozenFeatures, States
@@ -126,8 +126,7 @@ class PhraseTagger(HeadPipe):
     def _start_encoder(self, sample: list[Example]) -> tuple[int, list[float]]:
         """Its width, and its fingerprint if it is frozen."""
         if self.tok2vec:
-            self.tok2vec.initialize(X=[example.predicted for example in sample[:4]])
-            return output_width(self.tok2vec), []
+            return initialised_width(self.tok2vec, [eg.predicted for eg in sample[:4]]), []
         if self._has_default_model and self.nlp.lang == "en":
             check_language(sample, "en")
         return probe_encoder(self.models["model"].engine, self.plan.reading)

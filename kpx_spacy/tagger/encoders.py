@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
+from spacy.tokens import Doc
 from thinc.api import Model, to_numpy
 
+from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.tagger.features import Reading
@@ -31,6 +33,8 @@ class LearntVectors:
     """A `tok2vec` layer's vectors for the words of a batch, and the gradient that they gather."""
 
     def __init__(self, tok2vec: Model, batch: DocBatch, is_train: bool) -> None:
+        if not is_train:
+            _check_listeners(tok2vec, batch)
         self._batch, self._ops = batch, tok2vec.ops
         self._outputs, self._backprop = tok2vec(list(batch.docs), is_train)
         pairs = zip(self._outputs, batch.words, strict=True)
@@ -54,8 +58,27 @@ class LearntVectors:
         self._backprop([self._ops.xp.asarray(gradient) for gradient in gradients])
 
 
-def output_width(tok2vec: Model) -> int:
-    """The layers of spacy-transformers state their width only further in."""
+def _check_listeners(tok2vec: Model, batch: DocBatch) -> None:
+    """A listener that finds nothing on a Doc supplies zeros, and the head would tag by chance."""
+    if _listeners(tok2vec) and any(len(doc) and doc._.trf_data is None for doc in batch.docs):
+        raise KpxError(
+            "The tagger listens to a transformer component, but doc._.trf_data is missing. Keep "
+            "that component enabled, and before the tagger in the pipeline."
+        )
+
+
+def _listeners(tok2vec: Model) -> list[Model]:
+    return [node for node in tok2vec.walk() if node.name == "transformer-listener"]
+
+
+def initialised_width(tok2vec: Model, docs: list[Doc]) -> int:
+    if not all(listener.has_dim("nO") for listener in _listeners(tok2vec)):
+        raise KpxError(
+            "The tagger listens to a transformer component that has no model. Put one before the "
+            "tagger. spaCy does not initialise a frozen one, so take that from a `source`."
+        )
+    tok2vec.initialize(X=docs)
+    # The layers of spacy-transformers state their width only further in.
     return next(node.get_dim("nO") for node in tok2vec.walk() if node.has_dim("nO"))
 
 

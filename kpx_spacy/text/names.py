@@ -83,7 +83,7 @@ def _is_international(text: Words) -> np.ndarray:
         return np.zeros(len(text), dtype=bool)
     is_article = is_determiner(text) | text.is_one_of(text.language.contracted_articles)
     n_tokens, with_article = np.bincount(text.form), np.bincount(text.form, np.roll(is_article, 1))
-    bare = text.forms[(n_tokens > 1) & (with_article < 0.03 * n_tokens)]
-    bare = [form for form in bare if form.istitle()]
+    is_bare = (n_tokens > 1) & (with_article < 0.03 * n_tokens)
+    bare = [form for form in text.forms[is_bare] if form.istitle()]
     english, own = (general_probabilities(bare, lang, unknown=0) for lang in ("en", text.lang))
     return text.is_one_of(np.array(bare)[(english > own / 10**0.5) & (own > 0)].tolist())

@@ -1,7 +1,7 @@
 """Spans of some words, with or without gaps."""
 
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,8 +29,9 @@ class Spans[W: Words]:
 
     def __getitem__(self, chosen: np.ndarray) -> Self:
         rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        own = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{k: v[rows] for k, v in own.items() if isinstance(v, np.ndarray)})
+        own: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(self)}
+        own |= {name: array[rows] for name, array in own.items() if isinstance(array, np.ndarray)}
+        return replace(self, **own)
 
     @property
     def last(self) -> np.ndarray:

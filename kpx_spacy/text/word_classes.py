@@ -78,7 +78,9 @@ def corrected(text: Words, classes: list[str], is_stop: np.ndarray | None = None
         (trusts_capitals & (kind == NOUN) & ~is_upper, OTHER),
         ((kind == OTHER) & text.where_form(_is_compound), MODIFIER),
     ]
-    return "".join(np.select(*zip(*rules, strict=True), default=kind).tolist())
+    for holds, right in reversed(rules):
+        kind[holds] = right
+    return "".join(kind.tolist())
 
 
 @cache

@@ -250,7 +250,7 @@ class Words:
             is_of_start = name in ("starts_sentence", "start_char", "token")
             values = self.column(name)[first if is_of_start else end - 1]
             for place in np.flatnonzero(end - first > 1) if name == "text" else ():
-                values[place] = self.stretch(first[place], end[place])
+                values[place] = self.stretch(int(first[place]), int(end[place]))
             return values
 
         return Words(read, self.lexicon, self._string)
