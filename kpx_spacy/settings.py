@@ -15,7 +15,7 @@ from kpx_spacy.errors import KpxError, check_choice, check_range
 class ListKind(NamedTuple):
     title: str
     label: str  # of its rows as spaCy spans
-    package: str  # in `corpus.lists`, whose module `ranking` has `rank`, and may have `check`
+    package: str  # in `corpus.lists`, whose module `ranking` has `rank(job)`
 
 
 LISTS = {
@@ -103,6 +103,7 @@ class RankSettings(Settings, frozen=True):
     direction: str = "both"
     subphrases: str = "none"
     keyness: str | None = None
+    rank_by: Literal["score", "llr", "log-ratio", "conservative-log-ratio"] = "score"
     # The model
     model: _Text = None
     foreground_model: _Text = None

@@ -24,7 +24,7 @@ def rank(
     skip_bad: options.SkipBad = False,
     where: options.Where = None,
     background: Annotated[
-        str | None, option("A corpus or frequency list to find key phrases against.", READING)
+        str | None, option("A corpus or frequency list to compare with.", READING)
     ] = None,
     background_where: Annotated[
         list[str] | None, option("Like --where, for the background. Else it is the rest.", READING)
@@ -82,6 +82,14 @@ def rank(
             MEASURES,
         ),
     ] = None,
+    rank_by: Annotated[
+        str,
+        option(
+            "Order every list by over- and underuse against the background: llr, log-ratio or "
+            "conservative-log-ratio.",
+            MEASURES,
+        ),
+    ] = _DEFAULT.rank_by,
     model: options.Model = None,
     foreground_model: Annotated[
         str | None, option("A model from `kpx finetune`, for keyness.", MODEL)

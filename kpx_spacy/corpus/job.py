@@ -36,6 +36,7 @@ class RankedList:
     tables: Iterable[pd.DataFrame]
     types: Types
     method: dict[str, Any]
+    in_background: Types | None = None  # where the same types occur there
 
 
 @dataclass

@@ -10,6 +10,7 @@ import pandas as pd
 from kpx_spacy import __version__
 from kpx_spacy.corpus.counting.filters import NothingPasses, stop_list_entries
 from kpx_spacy.corpus.job import Job
+from kpx_spacy.corpus.lists.comparing import check_background, compared
 from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
 from kpx_spacy.corpus.lists.terms.ranking import check_keyphrase_inputs
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
@@ -50,6 +51,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
     """Write each list into a new run folder, and return the run's record for the manifest."""
     _check_named_model(job)
     check_keyphrase_inputs(job)
+    check_background(job)
     folder, corpus = job.store.new_run_folder(), job.corpus
     n_parts = len(job.parts.sizes)
     size = counted(corpus.n_words, "word"), counted(len(corpus.document_words), "document")
@@ -62,13 +64,14 @@ def rank_lists(job: Job) -> dict[str, Any]:
     methods: dict[str, dict[str, Any]] = {}
     for name in (name for name in LISTS if name in job.settings.lists):
         try:
-            ranked = _ranking(name).rank(job)
+            ranking = _ranking(name)
+            ranked = compared(job, ranking.rank(job), getattr(ranking, "shortlist", ranking.rank))
         except NothingPasses as reason:
             methods[name] = {"rows": 0, "why_empty": str(reason)}
             empty = pd.DataFrame(columns=["rank", *LEADING_COLUMNS])
             empty.to_parquet(folder / f"{name}.parquet", index=False)
         else:
-            n_rows = save_list(ranked.tables, ranked.types, folder, name)
+            n_rows = save_list(ranked, folder, name)
             methods[name] = {"rows": n_rows, **ranked.method}
             del ranked  # The next list needs the memory.
     if not any(method["rows"] for method in methods.values()):

@@ -25,8 +25,9 @@ def print_summary(results: Results, top: int) -> None:
         if not method["rows"]:
             console.print(f"\nNo {LISTS[name].title.lower()}. {method['why_empty']}")
             continue
+        measure = method.get("rank_by", method["measure"])
         console.print(
-            f"\n{LISTS[name].title}: {method['rows']:,} by {method['measure']}, "
+            f"\n{LISTS[name].title}: {method['rows']:,} by {measure}, "
             f"minimum count {method['min_count']}, in {results.out / f'{name}.tsv'}",
             style="bold",
             soft_wrap=True,

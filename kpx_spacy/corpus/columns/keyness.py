@@ -1,7 +1,10 @@
 """The counts of each row, and every measure that follows from them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from kpx_spacy.corpus.columns.dispersion import Parts
 from kpx_spacy.corpus.columns.reference import Reference
@@ -19,6 +22,29 @@ COUNT_MEASURES = {
     "tf-idf": "tf_idf",
     "text-dispersion": "text_dispersion",
 }
+# p < 0.05. Most of a large background is missing from a small corpus by chance.
+_SIGNIFICANT_G2 = 3.84
+
+
+def compared_columns(f1: np.ndarray, n1: int, f2: np.ndarray, n2: np.ndarray) -> dict[str, Any]:
+    """What every list has beside a background. NaN is a count that it does not tell."""
+    counts = f1, n1, f2, n2
+    low, high = keyness.log_ratio_interval(*counts)
+    return {
+        "f1": f1,
+        "N1": n1,
+        "f2": pd.array(f2, dtype="Int64"),
+        "N2": pd.array(n2, dtype="Int64"),
+        "G2": keyness.log_likelihood(*counts),
+        "log_ratio": keyness.log_ratio(*counts),
+        "log_ratio_low": low,
+        "log_ratio_high": high,
+        "conservative_log_ratio": keyness.conservative_log_ratio(*counts),
+    }
+
+
+def is_underused(f1: ArrayLike, n1: int, f2: ArrayLike, n2: float) -> np.ndarray:
+    return keyness.log_likelihood(f1, n1, f2, n2) <= -_SIGNIFICANT_G2
 
 
 def count_columns(
@@ -50,19 +76,12 @@ def _measures(
     n_documents = len(corpus.document_words)
     n2 = np.where(np.isnan(f2), np.nan, reference.n_words)
     counts = f1, corpus.n_words, f2, n2
-    low, high = keyness.log_ratio_interval(*counts)
+    compared = compared_columns(*counts)
     columns = {
-        "f1": f1,
-        "N1": corpus.n_words,
-        "f2": pd.array(f2, dtype="Int64"),
-        "N2": pd.array(n2, dtype="Int64"),
+        **{name: compared.pop(name) for name in ("f1", "N1", "f2", "N2")},
         "range1": range1,
         "range2": pd.array(range2, dtype="Int64"),
-        "G2": keyness.log_likelihood(*counts),
-        "log_ratio": keyness.log_ratio(*counts),
-        "log_ratio_low": low,
-        "log_ratio_high": high,
-        "conservative_log_ratio": keyness.conservative_log_ratio(*counts),
+        **compared,
         "chi_squared": keyness.chi_squared(*counts),
         "simple_maths": keyness.simple_maths(*counts),
         "tf_idf": keyness.tf_idf(f1, range1, n_documents),

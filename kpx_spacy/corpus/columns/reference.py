@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from unicodedata import category
 
 import numpy as np
 import pyarrow as pa
 
-from kpx_spacy.arrays import find_sorted
-from kpx_spacy.compute.sorting import Columns, Groups, by_key, grouped, joined, sort_order
+from kpx_spacy.compute.sorting import Columns, Groups, grouped
 from kpx_spacy.corpus.counting.ngrams import Ngrams, spelling
 from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
 from kpx_spacy.corpus.counting.types import Occurrences
-from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
@@ -44,43 +42,26 @@ def count_reference(ngrams: Ngrams, background: StoredCorpus | FrequencyList | N
 
 
 def _count_in_corpus(ngrams: Ngrams, background: StoredCorpus) -> Reference:
-    lengths = ngrams.table["n_tokens"].to_numpy()
-    bounds = np.searchsorted(lengths, np.arange(1, lengths.max(initial=1), dtype=np.int8), "right")
-    keys = np.split(ngrams.table["key"].to_numpy(), bounds)
+    find = ngrams.finder_elsewhere()
+
+    def matches(shard: Shard) -> Columns:
+        """How often (`n`) the type `key` occurs in a `document`, and how often in `new` text."""
+        found = find(shard)
+        document = shard.document[found.start]
+        pairs = Groups(found.type, document)
+        counts = {"key": found.type[pairs.first], "document": document[pairs.first]}
+        counts |= {"n": pairs.sizes, "new": pairs.sum(~shard.is_repeat[found.start])}
+        return {name: values.astype(np.int32) for name, values in counts.items()}
 
     def add_up(rows: Columns) -> tuple[np.ndarray, list[np.ndarray]]:
         types, by_document = Groups(rows["key"]), count_by_document(rows)
         return by_document.ids, [types.sum(rows["n"]), types.sum(rows["new"]), by_document.range]
 
     counts = np.zeros((3, len(ngrams)))
-    matches = partial(count_matches, keys=keys, by_lemma=ngrams.by_lemma)
     for ids, own in grouped(matches, background, add_up, ngrams.scratch):
         counts[:, ids] = own
     sizes = background.n_words, background.n_distinct_words, len(background.document_words)
     return Reference(counts[0], counts[1], counts[2], *sizes)
-
-
-def count_matches(shard: Shard, keys: list[np.ndarray], by_lemma: bool) -> Columns:
-    """How often (`n`) the type `key` occurs in a `document`, and how often that is `new` text.
-
-    `keys` are the sorted keys of each length. A key's prefix is among them, so only matches grow.
-    """
-    words, goes_on = shard.keys(by_lemma), np.append(~shard.starts_sentence, False)
-    start, key = np.arange(len(shard)), np.zeros(len(shard), dtype=np.uint64)
-    parts, first_id = [], 0
-    for offset, wanted in enumerate(keys):
-        rows = by_key({"key": key + mix(words[start + offset], offset), "start": start})
-        found = find_sorted(wanted, rows["key"])
-        start, key, found = rows["start"][found >= 0], rows["key"][found >= 0], found[found >= 0]
-        document = shard.document[start]
-        pairs = Groups(found, document)
-        counts = {"key": found[pairs.first] + first_id, "document": document[pairs.first]}
-        counts |= {"n": pairs.sizes, "new": pairs.sum(~shard.is_repeat[start])}
-        parts.append({name: values.astype(np.int32) for name, values in counts.items()})
-        growing = np.flatnonzero(goes_on[start + offset + 1])
-        growing = growing[sort_order(start[growing])]
-        start, key, first_id = start[growing], key[growing], first_id + len(wanted)
-    return joined(parts)
 
 
 class ListCounts:

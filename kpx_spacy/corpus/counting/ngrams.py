@@ -12,7 +12,7 @@ import pandas as pd
 
 from kpx_spacy.arrays import find_sorted, running_total
 from kpx_spacy.compute.budget import Result
-from kpx_spacy.compute.sorting import Columns, Groups, by_key, joined
+from kpx_spacy.compute.sorting import Columns, Groups, by_key, joined, sort_order
 from kpx_spacy.corpus.counting.frequent import count_keys, frequent_keys
 from kpx_spacy.corpus.counting.tallies import DocumentCounts, commonest, count_by_document
 from kpx_spacy.corpus.counting.types import Occurrences, Types, document
@@ -69,6 +69,12 @@ class Ngrams(Types):
         while (is_longer := lengths[ids] > n_tokens).any():
             ids = np.where(is_longer, prefix[ids], ids)
         return ids.astype(np.int64, copy=False)
+
+    def finder_elsewhere(self) -> Callable[[Shard], Occurrences]:
+        lengths = self.table["n_tokens"].to_numpy()
+        shorter = np.arange(1, lengths.max(initial=1), dtype=np.int8)
+        keys = np.split(self.table["key"].to_numpy(), np.searchsorted(lengths, shorter, "right"))
+        return partial(match_keys, keys=keys, by_lemma=self.by_lemma)
 
     def word_values(self, ids: np.ndarray, values: np.ndarray) -> np.ndarray:
         """A row for each of `ids`: `values` of each of its tokens' own types, padded with NaN."""
@@ -155,6 +161,25 @@ class Ngrams(Types):
         counts = count_keys(rows["key"], shard.is_repeat.take(rows["start"]))
         self._put_aside(shard, rows["start"], counts["key"], counts["frequency"], shorter)
         return counts
+
+
+def match_keys(shard: Shard, keys: list[np.ndarray], by_lemma: bool) -> Occurrences:
+    """Where types occur that have the sorted `keys` of each length, by type and then in order.
+
+    A key's prefix is among them, so only matches grow.
+    """
+    words, goes_on = shard.keys(by_lemma), np.append(~shard.starts_sentence, False)
+    start, key = np.arange(len(shard)), np.zeros(len(shard), dtype=np.uint64)
+    parts, first_id = [], 0
+    for offset, wanted in enumerate(keys):
+        rows = by_key({"key": key + mix(words[start + offset], offset), "start": start})
+        found = find_sorted(wanted, rows["key"])
+        start, key, found = rows["start"][found >= 0], rows["key"][found >= 0], found[found >= 0]
+        parts.append({"start": start, "end": start + offset + 1, "type": found + first_id})
+        growing = np.flatnonzero(goes_on[start + offset + 1])
+        growing = growing[sort_order(start[growing])]
+        start, key, first_id = start[growing], key[growing], first_id + len(wanted)
+    return Occurrences(shard, **joined(parts))
 
 
 def spelling(found: Occurrences) -> np.ndarray:

@@ -86,6 +86,15 @@ class Types:
 
         return find
 
+    def finder_elsewhere(self) -> Callable[[Shard], Occurrences]:
+        """A function that finds the types in any shard of the same lexicon, in any order."""
+        raise NotImplementedError
+
+    def add(self, n_types: int) -> np.ndarray:
+        """Make room for more types, whose occurrences can then be recorded. Returns their ids."""
+        self.table = self.table.reindex(range(len(self) + n_types), fill_value=0)
+        return np.arange(len(self) - n_types, len(self))
+
     def mean(self, feature: Feature, ids: np.ndarray, *, threads: bool = True) -> np.ndarray:
         """A feature's mean over the distinct occurrences of each of `ids`. It may have columns."""
         find = self.finder(ids)

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from kpx_spacy.compute.budget import in_threads, release_unused_memory
 from kpx_spacy.compute.database import connect
 from kpx_spacy.corpus.counting.types import Types
+from kpx_spacy.corpus.job import RankedList
 from kpx_spacy.corpus.tokens.shard import Shard
 
 LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
@@ -20,10 +21,11 @@ _ROWS_AT_ONCE = 50_000
 _OCCURRENCES = pa.schema((name, pa.int32()) for name in ("rank", "shard", "start", "end"))
 
 
-def save_list(tables: Iterable[pd.DataFrame], types: Types, folder: Path, name: str) -> int:
-    """Write the rows of one or more tables that are indexed by type, and return their number."""
+def save_list(ranked: RankedList, folder: Path, name: str) -> int:
+    """Write a list's rows and their occurrences, and return the number of rows."""
+    types = ranked.types
     draft = types.scratch / "rows.parquet"
-    schema = _write_unsorted(_in_slices(tables), draft)
+    schema = _write_unsorted(_in_slices(ranked.tables), draft)
     ranks, n_rows = np.zeros(len(types), dtype=np.int32), 0
     with pq.ParquetWriter(folder / f"{name}.parquet", schema, use_dictionary=False) as writer:
         for rows in _best_first(draft):
@@ -33,6 +35,8 @@ def save_list(tables: Iterable[pd.DataFrame], types: Types, folder: Path, name: 
     draft.unlink()
     release_unused_memory()
     _write_occurrences(types, ranks, folder / f"{name}.occurrences.parquet")
+    if ranked.in_background is not None:
+        _write_occurrences(ranked.in_background, ranks, folder / f"{name}.background.parquet")
     return n_rows
 
 

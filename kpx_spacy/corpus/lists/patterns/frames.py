@@ -3,6 +3,7 @@
 The parts grow outwards from each occurrence of two anchors.
 """
 
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
@@ -30,9 +31,12 @@ class Frames(Types):
 
     def __init__(self, ngrams: Ngrams, parts: np.ndarray, min_count: int) -> None:
         super().__init__(ngrams.corpus)
-        self.ngrams, self._find_parts = ngrams, ngrams.finder(parts, with_repeats=True)
+        self.ngrams, self._parts = ngrams, parts
+        self._find_parts = ngrams.finder(parts, with_repeats=True)
         lengths = ngrams.table["n_tokens"].to_numpy()
-        self._anchors = Anchors(ngrams, lambda s: self._part_types(s)[1], min_count, self.scratch)
+        self._anchors = Anchors(
+            ngrams, lambda s: _part_types(self._find_parts(s))[1], min_count, self.scratch
+        )
         frames = frequent_keys(
             self._grow, self.corpus, min_count, self.scratch, n_known=len(ngrams)
         )
@@ -57,16 +61,25 @@ class Frames(Types):
         )
         return found.start + n_left, found.end - n_right
 
-    def _part_types(self, shard: Shard) -> np.ndarray:
-        """The part of each length that starts at each token, or -1."""
-        found = self._find_parts(shard)
-        types = np.full((MAX_PART_WORDS + 1, len(shard)), -1, dtype=np.int32)
-        types[found.end - found.start, found.start] = found.type
-        return types
+    def finder_elsewhere(self) -> Callable[[Shard], Occurrences]:
+        find_ngrams, keys = self.ngrams.finder_elsewhere(), self.table["key"].to_numpy()
+
+        def find(shard: Shard) -> Occurrences:
+            ngrams = find_ngrams(shard)
+            rows = self._around_anchors(ngrams[np.isin(ngrams.type, self._parts)])
+            ids = find_sorted(keys, rows["key"])
+            return Occurrences(shard, rows["start"], rows["end"], type=ids)[ids >= 0]
+
+        return find
 
     def _grow(self, shard: Shard) -> Columns:
-        """Count every frame, of parts of any length, around each occurrence of the anchors."""
-        types, parts = self._part_types(shard), []
+        rows = self._around_anchors(self._find_parts(shard))
+        self._put_aside(shard, rows["key"], rows["start"], rows["end"])
+        return count_keys(rows["key"], rows["is_repeat"])
+
+    def _around_anchors(self, found: Occurrences) -> Columns:
+        """Every frame, of these parts of any length, around each occurrence of the anchors."""
+        shard, types, parts = found.shard, _part_types(found), []
         left, right = self._anchors.find(shard, types[1])
         in_order = sort_order(left * len(shard) + right)
         left, right = left[in_order], right[in_order]
@@ -86,11 +99,16 @@ class Frames(Types):
                     "is_repeat": shard.is_repeat[left[exists]],
                 }
             )
-        rows = by_key(joined(parts))
-        self._put_aside(shard, rows["key"], rows["start"], rows["end"])
-        return count_keys(rows["key"], rows["is_repeat"])
+        return by_key(joined(parts))
 
     def _record_frequent(self, shard: Shard, keys: np.ndarray) -> None:
         own, start, end = self._take_back(shard)
         ids = find_sorted(keys, own)
         self.record(Occurrences(shard, start, end, type=ids)[ids >= 0])
+
+
+def _part_types(parts: Occurrences) -> np.ndarray:
+    """The part of each length that starts at each token, or -1."""
+    types = np.full((MAX_PART_WORDS + 1, len(parts.shard)), -1, dtype=np.int32)
+    types[parts.length, parts.start] = parts.type
+    return types

@@ -1,6 +1,7 @@
 """From a job to its list of patterns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,6 +32,11 @@ _USUAL_CONTEXTS = 3
 _SHORTLIST_ROWS = 200
 _WORDS_PER_SHORTLIST_ROW = 1_500
 _FILLERS_SHOWN = 5
+
+
+def shortlist(job: Job) -> RankedList:
+    """The rows, without the model."""
+    return rank(replace(job, settings=job.settings.model_copy(update={"phraseness": "log-dice"})))
 
 
 def rank(job: Job) -> RankedList:

@@ -5,10 +5,11 @@ from functools import partial
 import pandas as pd
 
 from kpx_spacy.corpus.counting.filters import FilteredTypes, passing, rows_of
+from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES, count_scores, model_scores
-from kpx_spacy.corpus.lists.phrases.units import unit_scores
+from kpx_spacy.corpus.lists.phrases.units import find_units, unit_scores
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.mlm.evidence import PHRASENESS_MEASURES, Phraseness
 from kpx_spacy.settings import RankSettings
@@ -30,14 +31,24 @@ def check(settings: RankSettings) -> None:
         )
 
 
-def rank(job: Job) -> RankedList:
-    settings, filters = job.settings, job.filters
-    measure = settings.phraseness or DEFAULT_MEASURE
-    min_count = filters.min_count(job.corpus, _USUAL_MIN_COUNT)
+def shortlist(job: Job) -> RankedList:
+    """The rows, without their scores."""
+    measure, ngrams, candidates = _candidates(job)
+    ids = find_units(ngrams, candidates.ids)[0] if measure == DEFAULT_MEASURE else candidates.ids
+    return RankedList(candidates.rows(ids, lambda table, _: table), ngrams, {})
+
+
+def _candidates(job: Job) -> tuple[str, Ngrams, FilteredTypes]:
+    filters, measure = job.filters, job.settings.phraseness or DEFAULT_MEASURE
     by_lemma = filters.by_lemma(job.corpus, by_default=measure == DEFAULT_MEASURE)
+    min_count = filters.min_count(job.corpus, _USUAL_MIN_COUNT)
     ngrams = filters.count(job.corpus, min_count, by_lemma=by_lemma)
-    candidates = FilteredTypes(filters, ngrams, min_words=2, with_names=False)
-    ids = candidates.ids
+    return measure, ngrams, FilteredTypes(filters, ngrams, min_words=2, with_names=False)
+
+
+def rank(job: Job) -> RankedList:
+    measure, ngrams, candidates = _candidates(job)
+    settings, ids = job.settings, candidates.ids
     if measure in COUNT_MEASURES:
         score = partial(count_scores, ngrams, measure)
     else:
@@ -57,5 +68,5 @@ def rank(job: Job) -> RankedList:
     def complete(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
         return table.join(score(counts.ids)).assign(dp=job.parts.dispersion(counts).gries_dp())
 
-    method = {"measure": measure, "min_count": min_count, "by_lemma": by_lemma}
+    method = {"measure": measure, "min_count": ngrams.min_count, "by_lemma": ngrams.by_lemma}
     return RankedList(candidates.rows(ids, complete), ngrams, method)

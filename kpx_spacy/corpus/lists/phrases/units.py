@@ -17,8 +17,8 @@ _LEAST_ASSOCIATION = 0.15
 _WEIGHT_AFTER_DETERMINER = 0.75
 
 
-def unit_scores(sampling: Sampling, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
-    """`score` and its factors for the candidates that are whole units."""
+def find_units(ngrams: Ngrams, ids: np.ndarray) -> tuple[np.ndarray, pd.DataFrame, pd.Series]:
+    """By counts alone: the whole units, their and their parts' splits, and each part's unit."""
     otherwise = (
         "Every candidate is plain grammar, or no commoner than chance. Lower --min-count, or "
         "list them all with --phraseness npmi."
@@ -27,8 +27,12 @@ def unit_scores(sampling: Sampling, ngrams: Ngrams, ids: np.ndarray) -> pd.DataF
     splits = wholeness.split_associations(ngrams, ids)
     ids = passing(ids, splits["weakest"] > _LEAST_ASSOCIATION, otherwise)
     wholes = wholeness.find_wholes(ngrams, ids)
-    units = np.setdiff1d(ids, wholes.index)
+    return np.setdiff1d(ids, wholes.index), splits.loc[ids], wholes
 
+
+def unit_scores(sampling: Sampling, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
+    """`score` and its factors for the candidates that are whole units."""
+    units, splits, wholes = find_units(ngrams, ids)
     table = pd.DataFrame(
         {
             "freedom": wholeness.freedom(ngrams, units),
@@ -38,7 +42,7 @@ def unit_scores(sampling: Sampling, ngrams: Ngrams, ids: np.ndarray) -> pd.DataF
     )
     weight = table["freedom"] * (1 + (table["exclusivity"] + table["at_edge"]) / 4)
     weight[ngrams.mean(wholeness.opens_with_determiner, units) > 0.5] *= _WEIGHT_AFTER_DETERMINER
-    model = _UnitCohesion(sampling, ngrams, splits.loc[ids], wholes)
+    model = _UnitCohesion(sampling, ngrams, splits, wholes)
     scores = score_in_rounds(
         units,
         model.raise_to,

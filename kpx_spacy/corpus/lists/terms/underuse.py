@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.columns.dispersion import Parts
-from kpx_spacy.corpus.columns.keyness import count_columns
+from kpx_spacy.corpus.columns.keyness import count_columns, is_underused
 from kpx_spacy.corpus.columns.reference import (
     ListCounts,
     Reference,
@@ -19,11 +19,7 @@ from kpx_spacy.corpus.counting.filters import FilteredTypes, Filters, NothingPas
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.measures.keyness import log_likelihood
 from kpx_spacy.readers.frequency_lists import FrequencyList
-
-# p < 0.05. Most words of a large background are missing from a small corpus by chance.
-_SIGNIFICANT_G2 = 3.84
 
 
 class Underuse:
@@ -65,17 +61,14 @@ class Underuse:
     def _single_words(self, corpus: StoredCorpus, min_count: int) -> Ngrams:
         return Ngrams(corpus, min_count=min_count, max_words=1, by_lemma=self._ngrams.by_lemma)
 
-    def _is_underused(
-        self, f1: pd.Series | int, f2: np.ndarray | pd.Series, n2: float
-    ) -> np.ndarray:
-        return log_likelihood(f1, self._ngrams.corpus.n_words, f2, n2) <= -_SIGNIFICANT_G2
-
     def _rare_words(self) -> Iterator[pd.DataFrame]:
         words, min_count = self._words, self._min_count
         reference = count_reference(words, self._background)
         candidates, f2 = FilteredTypes(self._filters, words), reference.frequency
         is_wanted = (words.table["distinct"] < min_count) & (f2 >= min_count)
-        is_wanted &= self._is_underused(words.table["frequency"], f2, reference.n_words)
+        is_wanted &= is_underused(
+            words.table["frequency"], words.corpus.n_words, f2, reference.n_words
+        )
         return candidates.rows(
             candidates.ids[is_wanted.to_numpy()[candidates.ids]],
             lambda rows, counts: rows.join(count_columns(self._parts, reference, rows, counts)),
@@ -95,10 +88,10 @@ class Underuse:
             )
             sizes = background.n_words, len(background.document_words)
         rows = rows[
-            (rows["frequency"] >= min_count) & self._is_underused(0, rows["frequency"], sizes[0])
+            (rows["frequency"] >= min_count)
+            & is_underused(0, words.corpus.n_words, rows["frequency"], sizes[0])
         ]
-        rows = rows.set_axis(len(words) + np.arange(len(rows)))
-        words.table = words.table.reindex(range(len(words) + len(rows)), fill_value=0)
+        rows = rows.set_axis(words.add(len(rows)))
         f2, range2 = (
             rows[name].reindex(words.table.index).to_numpy(float)
             for name in ("frequency", "documents")

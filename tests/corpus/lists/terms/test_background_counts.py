@@ -5,7 +5,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpx_spacy.corpus.columns.reference import count_matches
+from kpx_spacy.corpus.counting.ngrams import match_keys
 from kpx_spacy.corpus.tokens.hashing import hash_spans, hash_strings
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.text.lexicon import Lexicon
@@ -38,6 +38,5 @@ def test_matches_are_the_occurrences_inside_sentences(corpus, background):
     lengths = np.diff(ends)
     wanted = [texts[n] for n in np.lexsort([keys, lengths])]
     by_length = [np.sort(keys[lengths == length]) for length in np.unique(lengths)]
-    rows = count_matches(shard, by_length, by_lemma=False)
-    found = {wanted[number]: n for number, n in zip(rows["key"], rows["n"], strict=True)}
+    found = Counter(wanted[number] for number in match_keys(shard, by_length, by_lemma=False).type)
     assert found == {text: n for text, n in ngrams(background).items() if text in wanted}
