@@ -38,6 +38,16 @@ def test_fillers_and_their_variety(patterns):
     assert row["fillers"] == "91 (3) | 84 (1) | 77 (1) | 60 (1)"
 
 
+def test_fillers_ignore_case_and_agree_with_the_lines(patterns):
+    fillers = ["Ten", "ten", "TEN", "ten", "six", "two", "nine", "four", "five", "few"]
+    texts = [varied(f"aged {age} years", times=1, seed=n)[0] for n, age in enumerate(fillers)]
+    results = patterns([*texts, texts[4]])
+    row = results.patterns.set_index("phrase").loc["aged _ years"]
+    lines = results.kwic("aged _ years")["match"].str.split().str[1].str.lower().value_counts()
+    assert row["distinct"] < row["frequency"] and row["variety"] == len(lines) == 7
+    assert row["fillers"] == " | ".join(f"{filler} ({n})" for filler, n in lines.items())
+
+
 def test_a_fixed_phrase_is_no_pattern(patterns):
     with pytest.raises(KpxError, match="No frame with an open slot"):
         patterns(varied("cats chase dogs"))

@@ -16,6 +16,7 @@ from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
 from kpx_spacy.corpus.counting.types import Occurrences, document
 from kpx_spacy.corpus.job import Job, RankedList
+from kpx_spacy.corpus.lists.patterns.fillers import commonest_fillers
 from kpx_spacy.corpus.lists.patterns.frames import MAX_PART_WORDS, Frames
 from kpx_spacy.corpus.lists.patterns.shortlist import attraction, best_with_open_slot, is_whole
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES
@@ -31,7 +32,6 @@ _USUAL_MIN_COUNT = 5
 _USUAL_CONTEXTS = 3
 _SHORTLIST_ROWS = 200
 _WORDS_PER_SHORTLIST_ROW = 1_500
-_FILLERS_SHOWN = 5
 
 
 def shortlist(job: Job) -> RankedList:
@@ -111,10 +111,6 @@ def _describe(parts: Parts, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
         slot = pa.scalar(" _ ", pa.large_string())
         return pc.binary_join_element_wise(texts(found.start, start), texts(end, found.end), slot)
 
-    def filler(found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
-        start, end = frames.slots(found)
-        return start + found.shard.is_break[start], end - found.shard.is_break[end - 1]
-
     def expects_more(found: Occurrences) -> np.ndarray:
         shard = found.shard
         # Stop lists hold nouns too, such as "Jahr".
@@ -128,15 +124,8 @@ def _describe(parts: Parts, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     features = {"value": fixed_spelling, "document": document}
     table = pd.concat(frames.gathered(features, ids, describe, with_repeats=True)).loc[ids]
     table["phrase"] += np.where(frames.mean(expects_more, ids) > 0.9, " _", "")
-    fillers = frames.tally(
-        lambda found: found.shard.spelling_keys(*filler(found)), ids, top=_FILLERS_SHOWN
-    )
-    texts = frames.read(fillers, lambda found: found.shard.text_column(*filler(found))).to_pandas()
-    counted = (texts + " (" + fillers["n"].astype(str) + ")").groupby(fillers["type"])
     counts = frames.table.loc[ids, ["frequency", "distinct", "slot_width"]].astype(np.int64)
-    return counts.join(table).assign(
-        fillers=counted.agg(" | ".join), variety=fillers.groupby("type")["variety"].first()
-    )
+    return counts.join(table).join(commonest_fillers(frames, ids))
 
 
 def _dependence(sampling: Sampling, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
