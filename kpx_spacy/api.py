@@ -1,5 +1,6 @@
 """The corpus job as one Python call."""
 
+import os
 import shutil
 import tempfile
 import time
@@ -59,9 +60,18 @@ def rank_corpus(
         job = take_in(corpus, background, pipeline, checked, store)
         if dry_run:
             return _rehearse(job)
-        results = Results(out, rank_lists(job))
+        results = Results(out, rank_lists(job) | {"sources": _sources(corpus, background)})
         store.finish_run(results.run, _writers(results))
     return results
+
+
+def _sources(corpus: CorpusSource, background: CorpusSource | None) -> dict[str, Any]:
+    """For the report: the files' names, and whether a background can only be of the same files."""
+
+    def name(source: CorpusSource | None) -> str | None:
+        return Path(source).resolve().name if isinstance(source, str | os.PathLike) else None
+
+    return {"corpus": name(corpus), "background": name(background), "is_split": background is None}
 
 
 def _writers(results: Results) -> dict[str, Callable[[Path], None]]:

@@ -2,6 +2,7 @@
 
 import logging
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -95,10 +96,19 @@ def rank_lists(job: Job) -> dict[str, Any]:
         "models": {
             name: prober.engine.identity._asdict()
             | {"device": prober.devices.name, "tuned_path": prober.engine.is_fast}
+            | {"finetuning": _finetuning(name)}
             for name, prober in job.probers.items()
         },
         "lists": methods,
     }
+
+
+def _finetuning(model: str) -> dict[str, Any] | None:
+    """How `kpx finetune` made the model, if it did."""
+    from kpx_spacy.mlm.finetune.folder import ModelFolder
+
+    record = ModelFolder(Path(model)).record()
+    return {key: record[key] for key in ("settings", "report")} if record else None
 
 
 def _size(corpus: StoredCorpus) -> dict[str, int]:

@@ -23,7 +23,7 @@ def row_of(data, phrase):
     listed = data["lists"][0]
     row = next(c for c in listed["columns"] if c["name"] == "phrase")["values"].index(phrase)
     counts = [int(count or 0) for count in listed["spread"][row].split(",")]
-    return np.reshape(listed["lines"][row], (-1, 3)), counts
+    return np.reshape(listed["lines"]["corpus"]["rows"][row], (-1, 3)), counts
 
 
 def test_the_same_results_give_the_same_bytes(results, tmp_path):
@@ -72,6 +72,7 @@ def test_lines_are_sampled_evenly_across_shards_and_all_are_counted(tmp_path, mo
     assert len(results.corpus.files) > 1
     data = page_data(results)
     lines, counts = row_of(data, "red tape")
+    data = data["excerpts"]["corpus"]
     assert {data["passages"][p][start : start + n] for p, start, n in lines} == {"red tape"}
     sources = [data["documents"][data["sources"][passage]] for passage in lines[:, 0]]
     assert sources == [str(number) for number in range(1, 100, 10)]

@@ -28,20 +28,20 @@ class ModelFolder:
 
     def finished_report(self, fingerprint: str) -> dict[str, Any] | None:
         """The report of the run with this fingerprint, if its whole model is here."""
-        record = self._record()
+        record = self.record()
         if record.get("fingerprint") == fingerprint and self._own_files() == set(record["files"]):
             return record["report"]
         return None
 
     def base_model(self) -> str | None:
         """What the model here was finetuned from, if we did that."""
-        return self._record().get("report", {}).get("base_model")
+        return self.record().get("report", {}).get("base_model")
 
     def check_is_ours(self, *, unless_finished: bool = False) -> None:
         """Refuse a folder that holds what we did not write. Hidden files are left alone."""
         if self.path.exists() and not self.path.is_dir():
             raise KpxError(f"{self.path} is a file. Give a new or empty folder for the model.")
-        record = self._record()
+        record = self.record()
         if record and unless_finished:
             return
         check_writable(self.path, is_folder=True)
@@ -99,7 +99,7 @@ class ModelFolder:
     def _checkpoint(self, fingerprint: str) -> Path:
         return self._work / f"{fingerprint[:16]}.checkpoint"
 
-    def _record(self) -> dict[str, Any]:
+    def record(self) -> dict[str, Any]:
         try:
             record = json.loads((self.path / RECORD).read_bytes())
         except OSError, ValueError:
@@ -108,6 +108,6 @@ class ModelFolder:
         return record if is_ours else {}
 
     def _own_files(self) -> set[str]:
-        listed = self._record().get("files", {})
+        listed = self.record().get("files", {})
         present = (path for path in self.path.glob("*") if path.name in listed and path.is_file())
         return {path.name for path in present if file_hash(path) == listed[path.name]}

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.readers.decisions import read_decisions
 from kpx_spacy.report.decisions.matching import RowFinder
+from kpx_spacy.report.methods import without_folders
 from kpx_spacy.settings import LISTS
 from kpx_spacy.store.decisions import VERDICTS, Decision, DecisionsFile, DecisionTable
 
@@ -41,6 +42,18 @@ class Decisions:
             lines[target].append(line)
         verdicts = [_verdict(target, own) for target, own in lines.items()]
         return [v for v in verdicts if v.decision or v.note], self.file.undone(table)
+
+    def describe(self) -> dict[str, Any]:
+        """The same as plain data, or else the `problem` with the file."""
+        try:
+            verdicts, undone = self.read()
+        except KpxError as error:
+            return {"verdicts": [], "undone": [], "problem": without_folders(str(error))}
+        return {
+            "verdicts": [verdict._asdict() for verdict in verdicts],
+            "undone": [line._asdict() for line in undone],
+            "problem": None,
+        }
 
     def change(
         self,

@@ -19,10 +19,9 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_tbx(chosen: Chosen, path: Path) -> None:
-    run = chosen.results.run
-    lang = {_LANG: run["lang"]}
+    lang = {_LANG: chosen.results.run["lang"]}
     header = E.martifHeader(
-        E.fileDesc(E.sourceDesc(_leaf("p", methods_paragraph(run)))),
+        E.fileDesc(E.sourceDesc(_leaf("p", methods_paragraph(chosen.results)))),
         E.encodingDesc(E.p("TBXBasicXCSV02.xcs", type="XCSURI")),
     )
     entries = (

@@ -43,7 +43,7 @@ def write_workbook(chosen: Chosen, path: Path) -> None:
             _add_table(workbook, title, table)
         run = results.run
         facts = [
-            ("Methods", methods.methods_paragraph(run)),
+            ("Methods", methods.methods_paragraph(results)),
             *(("Reading", note) for note in methods.reading_notes(run)),
             *methods.settings_given(run).items(),
             *((name, MEANINGS[name]) for name in columns if name in MEANINGS),

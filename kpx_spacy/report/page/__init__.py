@@ -1,5 +1,5 @@
-"""`report.html`: one file that opens offline, with the lists and the lines behind them."""
+"""The report: one page that opens offline as a file, and that `kpx explore` serves too."""
 
-from kpx_spacy.report.page.writing import write_page_to_publish, write_report
+from kpx_spacy.report.page.writing import render, write_page_to_publish, write_report
 
-__all__ = ["write_page_to_publish", "write_report"]
+__all__ = ["render", "write_page_to_publish", "write_report"]

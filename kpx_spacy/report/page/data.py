@@ -1,119 +1,113 @@
 """Everything that the page's script shows, as plain data of bounded size."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from kpx_spacy.compute.budget import in_threads
-from kpx_spacy.compute.sorting import Columns
+from kpx_spacy.compute.sorting import Columns, taken
 from kpx_spacy.corpus.results import Results
+from kpx_spacy.corpus.search.rows import read_occurrences
 from kpx_spacy.corpus.tokens.shard import Shard
-from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES
-from kpx_spacy.report.methods import without_folders
-from kpx_spacy.report.page.lines import Excerpts, LineSample, line_quotas
+from kpx_spacy.report.glossary import SCORES
+from kpx_spacy.report.methods import side_names, without_folders
+from kpx_spacy.report.methods.measures import measure_name
+from kpx_spacy.report.page.columns import page_columns
+from kpx_spacy.report.page.lines import CONTEXT_CHARACTERS, Quotations
 from kpx_spacy.report.page.sections import Sections
+from kpx_spacy.report.page.tallies import FieldTallies, Tally, fields_for_figures
 from kpx_spacy.settings import LISTS
 
 MAX_ROWS = 50_000
-_SIGNIFICANT_DIGITS = 5
-# JSON has no infinity. The script shows this as one.
-_INFINITY = 1e308
+# The background's lines are for a look at the other side, and get a part of the room.
+_BACKGROUND_ROOM = 0.25
 
 
 def page_data(
-    results: Results, tables: dict[str, pd.DataFrame], *, with_text: bool
+    results: Results, tables: dict[str, pd.DataFrame], *, with_text: bool, with_groups: bool = True
 ) -> dict[str, Any]:
-    """`tables` are the best rows of some lists. Only `with_text` are there concordance lines."""
-    methods, corpus = {name: results.run["lists"][name] for name in tables}, results.corpus
-    frequencies = {
-        name: table["frequency"].to_numpy(np.int64) for name, table in tables.items() if len(table)
-    }
-    quotas = line_quotas(frequencies, results.run["corpus"]["words"])
-    samples = {name: LineSample(frequencies[name], quotas[name]) for name in frequencies}
-    passages = Excerpts(corpus)
-    sections = Sections(corpus, results.run["settings"]["dispersion_by"])
-    counts = {name: np.zeros((len(tables[name]), len(sections)), dtype=int) for name in samples}
+    """`tables` are the best rows of some lists. A server has no need of text or groups."""
+    run, corpus = results.run, results.corpus
+    filled = {name: table for name, table in tables.items() if len(table)}
+    n_rows = {name: len(table) for name, table in filled.items()}
+    sections = Sections(corpus, run["settings"]["dispersion_by"])
+    spread = Tally(n_rows, len(sections))
+    by_field = FieldTallies(results, fields_for_figures(results) if with_groups else [], n_rows)
+    quoted = {"corpus": Quotations(corpus, _counts(filled, "frequency"))} if with_text else {}
+    for shard, occurrences in _occurrences(results, n_rows, background=False):
+        spread.add(sections.of_tokens(shard), occurrences)
+        by_field.add(shard, occurrences)
+        if with_text:
+            quoted["corpus"].add(shard, occurrences)
+    if with_text:
+        quoted |= _background_quotations(results, filled)
 
-    def read(shard: Shard) -> tuple[Shard, dict[str, Columns]]:
-        return shard, {
-            name: _shown_occurrences(results, name, shard, len(tables[name])) for name in samples
-        }
-
-    for shard, occurrences in in_threads(read, corpus):
-        section, chosen = sections.of_tokens(shard), {}
-        for name, found in occurrences.items():
-            cells = (found["rank"] - 1) * len(sections) + section[found["start"]]
-            np.add.at(counts[name].reshape(-1), cells, 1)
-            chosen[name] = samples[name].choose(found)
-        for name, lines in passages.add(shard, chosen).items() if with_text else ():
-            samples[name].add(chosen[name]["rank"].to_numpy(), lines)
-
-    lists = [
-        {
+    def describe(name: str, method: dict[str, Any]) -> dict[str, Any]:
+        return {
             "name": name,
             "title": LISTS[name].title,
             "total": method["rows"],
-            "measure": method.get("measure"),
-            "sees_rest": method.get("measure") == "units",
-            "formula": SCORES.get(method.get("measure"), ""),
+            "rankedBy": measure_name(method.get("measure", "")),
+            "formula": SCORES.get(method.get("measure", ""), ""),
             "whyEmpty": without_folders(method.get("why_empty", "")),
-            "columns": [_column(column) for _, column in tables[name].items() if _has(column)],
-            "lines": samples[name].by_row() if with_text and name in samples else [],
-            "length": len(tables[name]),
-            "spread": _joined(counts[name]) if name in counts else [],
+            "columns": page_columns(tables[name], method.get("measure")),
+            "spread": spread.of_list(name) if name in filled else [],
+            "lines": {side: quotations.of_list(name) for side, quotations in quoted.items()},
         }
-        for name, method in methods.items()
-    ]
+
     return {
-        "lang": results.run["lang"],
-        "lists": lists,
+        "lang": run["lang"],
+        "lists": [describe(name, run["lists"][name]) for name in tables],
         "sections": sections.describe(),
-        "quotedWords": passages.n_words,
-        **(passages.describe() if with_text else {}),
+        "comparison": _comparison(run),
+        "hasText": with_text,
+        "excerpts": {side: quotations.describe() for side, quotations in quoted.items()},
+        "context": CONTEXT_CHARACTERS,
+        **by_field.describe(),
     }
 
 
-def _shown_occurrences(results: Results, name: str, shard: Shard, n_rows: int) -> Columns:
-    found = results.occurrences_by_row(name, shard.number)
-    shown = np.flatnonzero(found["rank"] <= n_rows)
-    return {column: values.to_numpy()[shown] for column, values in found.items()}
-
-
-def _has(column: pd.Series) -> bool:
-    return bool(column.notna().any())
-
-
-def _column(column: pd.Series) -> dict[str, Any]:
-    name, missing = str(column.name), column.isna().to_numpy()
-    if pd.api.types.is_bool_dtype(column):
-        kind, values = "text", np.where(column.fillna(False), "yes", "no")
-    elif pd.api.types.is_integer_dtype(column):
-        kind, values = "count", column.fillna(0).to_numpy(np.int64)
-    elif pd.api.types.is_float_dtype(column):
-        kind, values = "number", _rounded(column.fillna(0).to_numpy(np.float64))
-    else:
-        kind, values = "text", column.astype(str).to_numpy()
-    return {
-        "name": name,
-        "kind": kind,
-        "meaning": MEANINGS.get(name, ""),
-        "scores": name not in DESCRIPTIVE,
-        "values": np.where(missing, np.array(None), values.astype(object)).tolist(),
+def _background_quotations(
+    results: Results, tables: dict[str, pd.DataFrame]
+) -> dict[str, Quotations]:
+    tables = {
+        name: table
+        for name, table in tables.items()
+        if results.occurrences_file(name, background=True).exists()
     }
+    if not tables:
+        return {}
+    quotations = Quotations(results.background, _counts(tables, "f2"), _BACKGROUND_ROOM)
+    n_rows = {name: len(table) for name, table in tables.items()}
+    for shard, occurrences in _occurrences(results, n_rows, background=True):
+        quotations.add(shard, occurrences)
+    return {"background": quotations}
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
-    values = np.clip(values, -_INFINITY, _INFINITY)
-    magnitude = np.floor(np.log10(np.maximum(np.abs(values), 1e-18)))
-    scale = 10.0 ** np.maximum(_SIGNIFICANT_DIGITS - 1 - magnitude, 0)
-    return np.round(values * scale) / scale
+def _counts(tables: dict[str, pd.DataFrame], column: str) -> dict[str, np.ndarray]:
+    return {name: table[column].fillna(0).to_numpy(np.int64) for name, table in tables.items()}
 
 
-def _joined(counts: np.ndarray) -> list[str]:
-    """Each row as "2,,,1": most counts are zero, and those take no room."""
-    cells = pa.array(counts.ravel(), mask=counts.ravel() == 0).cast(pa.string()).fill_null("")
-    rows = pa.ListArray.from_arrays(np.arange(len(counts) + 1) * counts.shape[1], cells)
-    return pc.utf8_rtrim(pc.binary_join(rows, ","), ",").to_pylist()
+def _occurrences(
+    results: Results, n_rows: dict[str, int], *, background: bool
+) -> Iterator[tuple[Shard, dict[str, Columns]]]:
+    """Each shard, with the occurrences of the first rows of some lists."""
+
+    def of_list(name: str, shard: Shard) -> Columns:
+        path = results.occurrences_file(name, background=background)
+        found = read_occurrences(path, shard.number)
+        return taken(found, np.flatnonzero(found["rank"] <= n_rows[name]))
+
+    def read(shard: Shard) -> tuple[Shard, dict[str, Columns]]:
+        return shard, {name: of_list(name, shard) for name in n_rows}
+
+    return in_threads(read, results.background if background else results.corpus)
+
+
+def _comparison(run: dict[str, Any]) -> dict[str, Any] | None:
+    if not run["background"]:
+        return None
+    corpus, background = side_names(run)
+    return {"corpus": corpus, "background": background, "hasTexts": bool(run["background_shards"])}

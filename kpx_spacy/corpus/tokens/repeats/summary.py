@@ -6,6 +6,7 @@ from kpx_spacy.wording import counted, listed
 
 _TREATMENT = {
     "once": "are counted in frequencies but are no evidence for a rank",
+    "counted": "are counted in frequencies but not towards a minimum count",
     "keep": "were kept as evidence",
     "drop": "were dropped from the corpus",
 }

@@ -1,0 +1,26 @@
+"""What each measure is called in a sentence."""
+
+# These also list the words that the corpus underuses.
+WITH_UNDERUSE = {
+    "llr": "log-likelihood, G²",
+    "chi-squared": "Pearson's chi-squared",
+    "log-ratio": "the binary log ratio of relative frequencies",
+    "conservative-log-ratio": "the conservative log ratio",
+    "simple-maths": "simple maths",
+    "text-dispersion": "text-dispersion keyness",
+}
+# These rank by plain frequencies, in which repeated text counts.
+BY_FREQUENCY = WITH_UNDERUSE | {
+    "tf-idf": "tf-idf",
+    "ngram": "Tomokiyo and Hurst's n-gram method with Katz smoothing",
+    "ngram-add-delta": "Tomokiyo and Hurst's n-gram method with additive smoothing",
+    "ngram-llr": "the likelihood-ratio baseline of Tomokiyo and Hurst's n-gram method",
+    "count-pmi": "pointwise mutual information from counts",
+    "count-npmi": "normalised pointwise mutual information from counts",
+    "t-score": "t-score",
+    "log-dice": "logDice",
+}
+
+
+def measure_name(measure: str) -> str:
+    return BY_FREQUENCY.get(measure, f"the measure “{measure}”")
