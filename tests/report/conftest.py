@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 
-from kpx_spacy import rank_corpus
+from kpx_spacy import Document, Results, rank_corpus
+from tests.corpus.texts import SPEECHES, varied
 from tests.report.hostile import documents
 
 
@@ -10,3 +13,17 @@ def results(tiny_model, tmp_path_factory):
     settings |= {"phraseness": "npmi", "punctuation": True, "names": True, "max_words": 4}
     out = tmp_path_factory.mktemp("report") / "out [1]"
     return rank_corpus(documents(), out, model=str(tiny_model()), **settings)
+
+
+@pytest.fixture(scope="session")
+def compared(tmp_path_factory):
+    """One party's speeches against the other's."""
+    settings = {"lang": "en", "lists": ["keyphrases"], "keyness": "llr", "where": ["party=Red"]}
+    extra = Document("r", " ".join(varied("red tape")), {"party": "Red", "date": "2001-02-03"})
+    return rank_corpus([*SPEECHES, extra], tmp_path_factory.mktemp("compared"), **settings)
+
+
+@pytest.fixture
+def copied(tmp_path):
+    """A function from results to a copy that a test may decide on."""
+    return lambda results: Results(shutil.copytree(results.out, tmp_path / "copy"))

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import pytest
 from selenium import webdriver
@@ -13,8 +15,9 @@ PROGRAMS = {
     "chromium": (["chromium", "chromium-browser"], "chromedriver"),
     "firefox": (["firefox-esr", "firefox"], "geckodriver"),
 }
-CHROMIUM_FLAGS = "headless disable-gpu disable-quic disable-component-update no-first-run"
-PATIENCE_SECONDS = 60
+CHROMIUM_FLAGS = "headless disable-gpu disable-quic disable-component-update disable-sync"
+PATIENCE_SECONDS = 20
+MOST_TAB_STOPS = 25
 # It runs before the page's own script.
 WATCH = """() => {
     window.faults = [];
@@ -56,13 +59,26 @@ class Page:
     def __init__(self, browser, downloads):
         self.browser, self._downloads = browser, downloads
 
-    def open(self, link, width=1400, height=900):
+    def open(self, link, width=1400, height=900, **state):
         self.browser.get("about:blank")
         viewport = {"width": width, "height": height}
         context = self.browser.current_window_handle
         self.browser.browsing_context.set_viewport(context=context, viewport=viewport)
-        self.browser.get(link)
+        self.browser.get(f"{link}#{urlencode(state)}")
         return self.settled()
+
+    def go(self, **state):
+        self.run("address.go(arguments[0])", state)
+
+    @contextmanager
+    def other_tab(self):
+        first = self.browser.current_window_handle
+        self.browser.switch_to.new_window("tab")
+        try:
+            yield
+        finally:
+            self.browser.close()
+            self.browser.switch_to.window(first)
 
     def run(self, script, *arguments):
         return self.browser.execute_script(script, *arguments)
@@ -106,6 +122,18 @@ class Page:
 
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
+
+    def tab_to(self, selector):
+        for _ in range(MOST_TAB_STOPS):
+            self.press(Keys.TAB)
+            if self.run("return document.activeElement.matches(arguments[0])", selector):
+                return
+        pytest.fail(f"The Tab key does not reach {selector}")
+
+    def overflow(self):
+        """By how many pixels the page, or the view in it, must be scrolled sideways."""
+        frames = "html, #views > section, .scroller, #detail"
+        return max(self.all(frames, "node.scrollWidth - node.clientWidth"))
 
     def phrases(self):
         return self.texts("td.phrase > bdi")
