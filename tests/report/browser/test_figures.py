@@ -39,7 +39,11 @@ def test_a_name_in_the_plot_opens_its_own_row(page, link_to, results):
         phrase = name.get_attribute("textContent")
         ActionChains(page.browser).move_to_element(name).click().perform()
         assert page.text("#detail h2") == phrase
-    assert any(text.startswith("shape") for text in words_in(page.download("#plot [name=svg]")))
+    page.choose("y", "shape")
+    assert any(
+        text.startswith("shape (a heuristic")
+        for text in words_in(page.download("#plot [name=svg]"))
+    )
     page.press(Keys.ESCAPE)
     page.fill("[name=q]", "tape")
     page.tab_to(".plot")
