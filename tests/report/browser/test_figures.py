@@ -16,7 +16,7 @@ def words_in(svg):
 
 
 def test_a_figure_by_year_is_saved_with_its_axes_and_numbers(page, link_to, compared):
-    page.open(link_to(compared), row="boat").press("f")
+    page.open(link_to(compared), view="keyphrases", row="boat").press("f")
     page.choose("field", "date")
     expected = compared.table_by("date", phrases="boat")
     numbers = read_tsv(io.BytesIO(page.download("[name=tsv]"))).astype({"group": str})
