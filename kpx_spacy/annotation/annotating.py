@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.pipeline.extensions import Keyphrase
+from kpx_spacy.pipeline.records import Keyphrase
 from kpx_spacy.text.documents import Document
 
 log = logging.getLogger(__name__)

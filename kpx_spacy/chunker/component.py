@@ -9,7 +9,7 @@ from kpx_spacy.chunker.candidates import find_candidates
 from kpx_spacy.chunker.cascade import confidences, read_weights
 from kpx_spacy.errors import check_probability
 from kpx_spacy.pipeline.batch import LABEL, DocBatch
-from kpx_spacy.pipeline.extensions import add_span_extension
+from kpx_spacy.pipeline.extensions import add_score_extensions
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
 
 
@@ -37,7 +37,7 @@ class Chunker(MaskedModelPipe):
         self.spans_key, self.scorer = spans_key, scorer
         self.cfg = {"spans_key": spans_key}  # `Pipe.score` passes this to the scorer
         self.claim_attr(f"{spans_key}_confidence")
-        add_span_extension(str(self.attr))
+        add_score_extensions(str(self.attr))
 
     def annotate(self, batch: DocBatch) -> None:
         prober = self.prober(batch)

@@ -8,16 +8,16 @@ from spacy.pipeline import Pipe
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.pipeline.extensions import add_span_extension
+from kpx_spacy.pipeline.extensions import add_score_extensions
 from kpx_spacy.pipeline.factory import ENGINE_DEFAULTS
 
 with suppress(KpxError):
-    add_span_extension("chunks_confidence")
+    add_score_extensions("chunks_confidence")
 
 
 @Language.factory(
     "mlm_chunker",
-    assigns=["doc.spans", "span._.chunks_confidence"],
+    assigns=["doc.spans", "span._.chunks_confidence", "doc._.chunks_confidence"],
     default_config={
         "model": None,
         "spans_key": "chunks",

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.keyphrases.ranking import Ranker
@@ -13,10 +13,13 @@ from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_keyphrase_extension, store_keyphrases
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
 from kpx_spacy.pipeline.saved_model import ModelSlot
+from kpx_spacy.pipeline.span_groups import AnchoredGroup
+
+LABEL = "KEYPHRASE"
 
 
 class KeyphraseRanker(MaskedModelPipe):
-    """Puts a document's keyphrases into `doc._.<attr>`."""
+    """Puts a document's keyphrases into `doc._.<attr>`, and their spans into `doc.spans[attr]`."""
 
     needs_head = False
     reads_inner_words = False
@@ -52,6 +55,25 @@ class KeyphraseRanker(MaskedModelPipe):
         for doc, keyphrases in zip(batch.docs, ranked, strict=True):
             widened = [(text, score, _whole_tokens(doc, own)) for text, score, own in keyphrases]
             store_keyphrases(doc, str(self.attr), widened)
+            _store_group(doc, str(self.attr))
+
+
+def _store_group(doc: Doc, attr: str) -> None:
+    """A group that a tagger or the user made under the same name is left as it is."""
+    if attr in doc.spans and "ranks" not in doc.spans[attr].attrs:
+        return
+    places = sorted(
+        (span.start, span.end, rank, keyphrase.score)
+        for rank, keyphrase in enumerate(doc._.get(attr), 1)
+        for span in keyphrase.spans
+    )
+    doc.spans[attr] = AnchoredGroup(
+        doc,
+        attr,
+        [Span(doc, start, end, LABEL) for start, end, _, _ in places],
+        ranks=[rank for _, _, rank, _ in places],
+        scores=[score for _, _, _, score in places],
+    )
 
 
 def _whole_tokens(doc: Doc, bounds: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -16,7 +16,7 @@ with suppress(KpxError):
 
 @Language.factory(
     "keyphrase_ranker",
-    assigns=["doc._.keyphrases"],
+    assigns=["doc._.keyphrases", "doc.spans"],
     default_config={
         "method": "default",
         "top_n": 15,

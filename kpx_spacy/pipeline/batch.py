@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from kpx_spacy.arrays import running_total
 from kpx_spacy.pipeline.extensions import store_values
 from kpx_spacy.pipeline.sentences import read_words
+from kpx_spacy.pipeline.span_groups import AnchoredGroup
 from kpx_spacy.text.spans import Spans, all_spans
 from kpx_spacy.text.words import Words
 
@@ -59,12 +60,8 @@ class DocBatch:
         """Put spans into each Doc's group, with their confidences."""
         for doc, own in self.by_doc(spans):
             rows = np.c_[*self.tokens(spans[own]), own].tolist()
-            doc.spans[spans_key] = SpanGroup(
-                doc,
-                name=spans_key,
-                attrs={"scores": scores[own]},
-                spans=[Span(doc, start, end, labels[index]) for start, end, index in rows],
-            )
+            chunks = [Span(doc, start, end, labels[index]) for start, end, index in rows]
+            doc.spans[spans_key] = AnchoredGroup(doc, spans_key, chunks, scores=scores[own])
             store_values(doc, attr, *self.characters(spans[own]), scores[own])
 
     def by_doc(self, spans: Spans) -> Iterator[tuple[Doc, np.ndarray]]:

@@ -6,7 +6,7 @@ retokenising, and read as None in a Doc with another text, such as one from `Spa
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,19 +15,12 @@ from spacy.tokens import Doc, Span, Token
 
 from kpx_spacy.arrays import find_sorted
 from kpx_spacy.errors import KpxError
+from kpx_spacy.pipeline.records import Keyphrase, Ranked
 
 FORMAT_VERSION = 1
 
 # `Doc.text` is built anew on each access, which would make a loop over spans quadratic.
 _text_hashes: WeakKeyDictionary[Doc, int] = WeakKeyDictionary()
-
-
-class Keyphrase(NamedTuple):
-    """A phrase in its most frequent spelling, and every place where a variant of it stands."""
-
-    text: str
-    score: float
-    spans: list[Span]
 
 
 def add_span_extension(attr: str) -> None:
@@ -38,7 +31,7 @@ def add_span_extension(attr: str) -> None:
 def add_score_extensions(attr: str) -> None:
     """Register `span._.<attr>` and `doc._.<attr>`."""
     add_span_extension(attr)
-    _add_extension(Doc, attr, partial(_ranked_spans, attr))
+    _add_extension(Doc, attr, partial(_ranked_spans, attr), partial(_set_ranked_spans, attr))
 
 
 def add_word_extension(attr: str) -> None:
@@ -48,7 +41,7 @@ def add_word_extension(attr: str) -> None:
 
 def add_keyphrase_extension(attr: str) -> None:
     """Register `doc._.<attr>`, which gives a list of `Keyphrase`."""
-    _add_extension(Doc, attr, partial(_keyphrases, attr))
+    _add_extension(Doc, attr, partial(_keyphrases, attr), partial(_set_keyphrases, attr))
 
 
 def store_values(
@@ -73,9 +66,11 @@ def _store(doc: Doc, attr: str, **data: Any) -> None:
     doc.user_data[f"kpx.{attr}"] = {"format": FORMAT_VERSION, "text_hash": _text_hash(doc), **data}
 
 
-def _add_extension(owner: type[Doc | Span | Token], attr: str, getter: partial) -> None:
+def _add_extension(
+    owner: type[Doc | Span | Token], attr: str, getter: partial, setter: partial | None = None
+) -> None:
     if not owner.has_extension(attr):
-        owner.set_extension(attr, getter=getter)
+        owner.set_extension(attr, getter=getter, setter=setter)
         return
     existing: Callable | None = owner.get_extension(attr)[2]
     if getattr(existing, "func", None) is not getter.func:
@@ -123,14 +118,33 @@ def _ranked_spans(attr: str, doc: Doc) -> list[tuple[Span, float]] | None:
     order = np.argsort(-stored["values"], kind="stable")
     spans = (doc.char_span(*divmod(key, 1 << 32)) for key in stored["bounds"][order].tolist())
     scored = zip(spans, stored["values"][order].tolist(), strict=True)
-    return [(span, score) for span, score in scored if span is not None]
+    return Ranked((span, score) for span, score in scored if span is not None)
+
+
+def _set_ranked_spans(attr: str, doc: Doc, records: list[dict] | None) -> None:
+    """For `Doc.from_json`."""
+    doc.user_data.pop(f"kpx.{attr}", None)
+    if records is not None:
+        start, end = (np.array([r[key] for r in records], np.int64) for key in ("start", "end"))
+        store_values(doc, attr, start, end, np.array([record["score"] for record in records]))
+
+
+def _set_keyphrases(attr: str, doc: Doc, records: list[dict] | None) -> None:
+    """For `Doc.from_json`."""
+    doc.user_data.pop(f"kpx.{attr}", None)
+    if records is not None:
+        keyphrases = [
+            (record["text"], record["score"], [(at["start"], at["end"]) for at in record["spans"]])
+            for record in records
+        ]
+        store_keyphrases(doc, attr, keyphrases)
 
 
 def _keyphrases(attr: str, doc: Doc) -> list[Keyphrase] | None:
     if (stored := _stored(doc, attr)) is None:
         return None
-    return [
+    return Ranked(
         # Retokenising can have merged a span's edge into a longer token.
         Keyphrase(text, score, [span for pair in bounds if (span := doc.char_span(*pair))])
         for text, score, bounds in stored["keyphrases"]
-    ]
+    )

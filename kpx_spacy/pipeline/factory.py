@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from spacy.language import Language
@@ -16,6 +17,7 @@ from kpx_spacy.pipeline.extensions import (
     add_score_extensions,
     add_word_extension,
 )
+from kpx_spacy.pipeline.span_groups import merge_group
 
 ENGINE_DEFAULTS = {"adapter": None, "device": "auto", "precision": "auto"}
 
@@ -117,6 +119,13 @@ def make_keyness(
         device=device,
         precision=precision,
     )
+
+
+@Language.factory(
+    "merge_chunks", requires=["doc.spans"], retokenizes=True, default_config={"spans_key": "chunks"}
+)
+def make_merge_chunks(nlp: Language, name: str, spans_key: str) -> Callable:
+    return partial(merge_group, spans_key=spans_key)
 
 
 def score_chunks(

@@ -12,12 +12,14 @@ from spacy import util
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
+from spacy.training import Example
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.devices import choose_device, choose_precision
 from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.probing import DocProber
 from kpx_spacy.pipeline.saved_model import ModelSlot
+from kpx_spacy.pipeline.scores import also_as_printed, warn_without_gold
 
 FORMAT_VERSION = 1
 # Enough to fill any device's batches; more would only delay the first results.
@@ -99,6 +101,13 @@ class MaskedModelPipe(Pipe):
             return docs
         # One by one, so that only the Doc at fault reaches the error handler.
         return [annotated for doc in docs for annotated in self._annotated([doc])]
+
+    def score(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
+        if getattr(self, "scorer", None) is None:
+            return {}
+        spans_key, examples = self.cfg["spans_key"], list(examples)
+        warn_without_gold(examples, self.name, spans_key)
+        return also_as_printed(self.nlp, super().score(examples, **cfg), spans_key)
 
     def initialize(
         self, get_examples: Callable | None = None, *, nlp: Language | None = None

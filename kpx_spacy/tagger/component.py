@@ -16,6 +16,7 @@ from kpx_spacy.errors import KpxError, check_probability
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_score_extensions
+from kpx_spacy.pipeline.scores import weigh_own_scores
 from kpx_spacy.tagger import head_layer
 from kpx_spacy.tagger.encoders import (
     LearntVectors,
@@ -112,6 +113,7 @@ class PhraseTagger(HeadPipe):
             width, fingerprint = self._start_encoder(sample)
             facts = HeadFacts(str(self.plan), width, labels, min_words, fingerprint)
             head_layer.build_head(self.head, facts)
+            weigh_own_scores(self.nlp, self.name, self.spans_key)
         elif len(sample) > 1:  # `nlp.initialize()` makes up a single example
             raise KpxError(
                 f"No training Doc has a span in doc.spans[{self.spans_key!r}]. Set spans_key to "

@@ -1,5 +1,6 @@
 """`keyphrase_ranker` as a spaCy component, and on hard inputs, with every method."""
 
+import json
 import math
 import pickle
 import sys
@@ -99,6 +100,36 @@ def test_the_default_prefers_early_frequent_and_rare_phrases(ranker):
     assert score("ferric/A tape/N , , , ,", "ferric tape") > plain
     assert score("red/A tape/N of , , ,", "red tape") < plain
     assert score("tape/N , , , , ,", "tape") < plain
+
+
+def test_keyphrases_pass_through_json(ranker):
+    doc = ranker()(TEXTS[0])
+    data = json.loads(json.dumps(doc.to_json(underscore=["keyphrases"])))
+    by_text = {record["text"]: record["spans"] for record in data["_"]["keyphrases"]}
+    assert by_text["red tape"] == [{"start": 11, "end": 19}, {"start": 30, "end": 38}]
+    again = Doc(doc.vocab).from_json(data)
+    assert (entries(again), scores(again)) == (entries(doc), scores(doc))
+
+
+def test_keyphrases_are_a_span_group_for_displacy(ranker):
+    nlp = ranker()
+    doc = nlp(ranker(top_n=1)(" ".join(TEXTS)))
+    group = doc.spans["keyphrases"]
+    places = sorted(place for _, own in entries(doc) for place in own)
+    assert [(span.start_char, span.end_char) for span in group] == places
+    for span, rank, score in zip(group, group.attrs["ranks"], group.attrs["scores"], strict=True):
+        assert span.text in [own.text for own in doc._.keyphrases[rank - 1].spans]
+        assert score == doc._.keyphrases[rank - 1].score
+    page = spacy.displacy.render(doc, style="span", options={"spans_key": "keyphrases"})
+    assert page.count("KEYPHRASE") == len(group) > 2
+
+
+def test_anothers_span_group_is_left_alone(ranker):
+    nlp = ranker()
+    doc = nlp.make_doc(TEXTS[0])
+    doc.spans["keyphrases"] = [doc[:2]]
+    assert [span.text for span in nlp(doc).spans["keyphrases"]] == ["We cut"]
+    assert doc._.keyphrases
 
 
 def test_results_survive_serialisation_and_are_never_wrong(ranker):
