@@ -36,11 +36,8 @@ def split_sentences(texts: Iterable[str], lang: str) -> list[Sentence]:
 
     from kpx_spacy.pipeline.sentences import read_words
 
-    return [
-        Sentence(words.text[part].tolist(), words.space_after[part].tolist())
-        for words in map(read_words, spacy.blank(lang).pipe(texts))
-        for part in words.sentence_slices()
-    ]
+    docs = spacy.blank(lang).pipe(texts)
+    return [sentence for doc in docs for sentence in read_words(doc).sentences()]
 
 
 def written(sentence: Sentence) -> str:
