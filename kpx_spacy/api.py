@@ -21,6 +21,7 @@ from kpx_spacy.corpus.scoring.rehearsal import Estimate, RehearsingProber
 from kpx_spacy.readers.any_corpus import CorpusSource
 from kpx_spacy.report.page import write_report
 from kpx_spacy.settings import RankSettings
+from kpx_spacy.store import layout
 from kpx_spacy.store.output_folder import open_store
 from kpx_spacy.store.tsv import copy_as_tsv
 
@@ -76,10 +77,10 @@ def _sources(corpus: CorpusSource, background: CorpusSource | None) -> dict[str,
 
 def _writers(results: Results) -> dict[str, Callable[[Path], None]]:
     tables = {
-        f"{name}.tsv": partial(copy_as_tsv, results.table_file(name), mapped=in_threads)
+        layout.table_name(name): partial(copy_as_tsv, results.table_file(name), mapped=in_threads)
         for name in results.run["lists"]
     }
-    return {**tables, "report.html": partial(write_report, results)}
+    return {**tables, layout.REPORT: partial(write_report, results)}
 
 
 def _rehearse(job: Job) -> Estimate:

@@ -17,6 +17,7 @@ from kpx_spacy.corpus.lists.terms.ranking import check_keyphrase_inputs
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.settings import LISTS, RankSettings
+from kpx_spacy.store import layout
 from kpx_spacy.wording import counted
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
         except NothingPasses as reason:
             methods[name] = {"rows": 0, "why_empty": str(reason)}
             empty = pd.DataFrame(columns=["rank", *LEADING_COLUMNS])
-            empty.to_parquet(folder / f"{name}.parquet", index=False)
+            empty.to_parquet(layout.list_file(folder, name), index=False)
         else:
             n_rows = save_list(ranked, folder, name)
             methods[name] = {"rows": n_rows, **ranked.method}

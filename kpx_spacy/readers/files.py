@@ -22,6 +22,7 @@ from kpx_spacy.readers.source import (
     parsing,
 )
 from kpx_spacy.readers.unpacking import DECOMPRESSORS, Decompressed, check_archive, size_of
+from kpx_spacy.store import layout
 from kpx_spacy.store.manifest import result_files
 from kpx_spacy.store.own_files import is_own_file, is_own_folder
 
@@ -128,8 +129,8 @@ class FileFinder:
             for member in sorted(archive.namelist(), key=_reading_order)
             if not member.endswith("/") and not any(map(_HIDDEN.match, member.split("/")))
         ]
-        manifests = [member for member in members if member.endswith("/store/manifest.json")]
-        results = tuple(manifest.removesuffix("store/manifest.json") for manifest in manifests)
+        manifests = [member for member in members if member.endswith(f"/{layout.MANIFEST_MEMBER}")]
+        results = tuple(manifest.removesuffix(layout.MANIFEST_MEMBER) for manifest in manifests)
         for member in members:
             location = f"{source.location}/{member}"
             if member.startswith(results):

@@ -10,6 +10,7 @@ from kpx_spacy.corpus.results import Results
 from kpx_spacy.report.controls import without_controls
 from kpx_spacy.report.methods import quoted_share
 from kpx_spacy.settings import LISTS
+from kpx_spacy.store import layout
 
 _NUMBERS = {"score": "{:.3f}", "frequency": "{:,}", "documents": "{:,}"}
 
@@ -28,7 +29,7 @@ def print_summary(results: Results, top: int) -> None:
         measure = method.get("rank_by", method["measure"])
         console.print(
             f"\n{LISTS[name].title}: {method['rows']:,} by {measure}, "
-            f"minimum count {method['min_count']}, in {results.out / f'{name}.tsv'}",
+            f"minimum count {method['min_count']}, in {layout.table_file(results.out, name)}",
             style="bold",
             soft_wrap=True,
         )
@@ -41,7 +42,7 @@ def print_summary(results: Results, top: int) -> None:
         if top:
             console.print(table)
     console.print(
-        f"\nThe report, {results.out / 'report.html'}, holds {quoted_share(results.run)}.\n"
+        f"\nThe report, {layout.report_file(results.out)}, holds {quoted_share(results.run)}.\n"
         f"For a page to publish, without running text: kpx export {_argument(results.out)} "
         "--out lists.html",
         soft_wrap=True,

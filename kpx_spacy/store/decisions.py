@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.files import remove_drafts, written_whole
-from kpx_spacy.store.manifest import DECISIONS
+from kpx_spacy.store.layout import DECISIONS, DECISIONS_LOCK, SAVED_DECISIONS, STORE
 from kpx_spacy.store.tsv import write_cells
 
 COLUMNS = ("list", "phrase", "decision", "note")
@@ -49,12 +49,12 @@ class DecisionsFile:
 
     def __init__(self, out: Path) -> None:
         self.path = out / DECISIONS
-        self._record = out / "store" / "decisions-saved.json"
+        self._record = out / STORE / SAVED_DECISIONS
 
     @contextmanager
     def editing(self) -> Iterator[None]:
         """Other threads and processes wait, so read the file afresh in here."""
-        with FileLock(self._record.with_name("decisions.lock")):
+        with FileLock(self._record.with_name(DECISIONS_LOCK)):
             remove_drafts(self.path.parent, f".{DECISIONS}")
             yield
 

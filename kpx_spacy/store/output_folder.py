@@ -1,11 +1,5 @@
 """An output folder that is open for one run.
 
-    store/manifest.json   format version, our files, and the latest finished run
-    store/tokens/         a Parquet file for each shard of text
-    store/documents/      the ids and metadata of each shard's documents
-    store/scores/         log-probabilities, by model and shard
-    store/runs/<name>/    the latest run's lists, and where their rows occur
-
 The manifest is replaced last, so a run that fails leaves the previous results as they were.
 """
 
@@ -23,6 +17,18 @@ from typing import Any
 from kpx_spacy.errors import KpxError
 from kpx_spacy.files import check_writable, file_hash, locked, remove_drafts, written_whole
 from kpx_spacy.settings import LISTS
+from kpx_spacy.store.layout import (
+    DOCUMENTS,
+    LOCK,
+    MANIFEST,
+    REPORT,
+    RUNS,
+    SCRATCH,
+    STORE,
+    TOKENS,
+    run_folder,
+    table_name,
+)
 from kpx_spacy.store.manifest import (
     first_manifest,
     lost_its_manifest,
@@ -31,8 +37,7 @@ from kpx_spacy.store.manifest import (
     write_manifest,
 )
 
-REPORT = "report.html"
-OUTPUTS = (*(f"{name}.tsv" for name in LISTS), REPORT)
+OUTPUTS = (*map(table_name, LISTS), REPORT)
 _REASONS = {
     "edited": "was edited since it was written",
     "earlier": "has a list that this run does not make",
@@ -49,14 +54,14 @@ class Store:
     """An output folder that is open for writing. Get one from `open_store`."""
 
     def __init__(self, out: Path) -> None:
-        self.out, self.folder = out, out / "store"
-        self.scratch = self.folder / "scratch"
+        self.out, self.folder = out, out / STORE
+        self.scratch = self.folder / SCRATCH
         self.resources = ExitStack()  # what must end with the run, such as its workers
         self._manifest = read_manifest(out)
 
     def new_run_folder(self) -> Path:
         latest = self._manifest["run"]
-        folder = self.folder / "runs" / str(int(latest["folder"]) + 1 if latest else 1)
+        folder = run_folder(self.folder, str(int(latest["folder"]) + 1 if latest else 1))
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         return folder
@@ -92,10 +97,10 @@ class Store:
         self._manifest["run"] = run
         write_manifest(self.folder, self._manifest)
         needed = {name for name, _ in run["shards"] + run["background_shards"]}
-        for path in [*self.folder.glob("tokens/*"), *self.folder.glob("documents/*")]:
+        for path in [*self.folder.glob(f"{TOKENS}/*"), *self.folder.glob(f"{DOCUMENTS}/*")]:
             if path.stem not in needed:
                 path.unlink()
-        for folder in self.folder.glob("runs/*"):
+        for folder in self.folder.glob(f"{RUNS}/*"):
             if folder.name != run["folder"]:
                 shutil.rmtree(folder)
 
@@ -110,13 +115,13 @@ class Store:
 @contextmanager
 def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
     """Create or reopen the store of an output folder, for one run at a time."""
-    folder = out / "store"
+    folder = out / STORE
     if out.exists() and not out.is_dir():
         raise KpxError(f"{out} is a file. Name a folder for the results.")
     for place in (out, folder):
         check_writable(place, is_folder=True)
     if lost_its_manifest(out):
-        log.warning("%s is damaged, and is made again.", folder / "manifest.json")
+        log.warning("%s is damaged, and is made again.", folder / MANIFEST)
         # Without their hashes, earlier outputs count as edited, and are kept.
         write_manifest(folder, first_manifest(out, outputs))
     is_new = not folder.exists()
@@ -128,7 +133,7 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
         if is_new:
             _create(out)
         busy = f"Another run is writing to {out}. Wait, or name another folder."
-        with locked(folder / "lock", busy):
+        with locked(folder / LOCK, busy):
             store = Store(out)
             shutil.rmtree(store.scratch, ignore_errors=True)
             remove_drafts(folder, "**/.*")
@@ -144,7 +149,7 @@ def open_store(out: Path, outputs: Sequence[str] = OUTPUTS) -> Iterator[Store]:
 
 def _create(out: Path) -> None:
     try:
-        with written_whole(out / "store") as draft:
+        with written_whole(out / STORE) as draft:
             write_manifest(draft, first_manifest(out))
     except OSError:
         if manifest_if_ours(out) is None:  # Else another run was a moment ahead.

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
+from kpx_spacy.store.layout import STORE
 from kpx_spacy.store.manifest import holds_manifest, lost_its_manifest, manifest_if_ours
 
 _HEAD_BYTES = 4096
@@ -26,9 +27,7 @@ def is_own_folder(folder: Path) -> bool:
     """Whether a folder was made for results or a model, and so holds no corpus."""
     if (manifest := manifest_if_ours(folder)) is not None:
         return not manifest.get("shares_folder")
-    is_store = holds_manifest(folder) or (
-        folder.name == "store" and lost_its_manifest(folder.parent)
-    )
+    is_store = holds_manifest(folder) or (folder.name == STORE and lost_its_manifest(folder.parent))
     return is_store or any((folder / name).exists() for name in _FINETUNING)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,19 +9,6 @@ import pyarrow.parquet as pq
 from kpx_spacy.errors import KpxError
 
 CODED_COLUMNS = ["text", "lemma", "pos", "entity"]
-
-
-class ShardFile(NamedTuple):
-    """A shard's name, and the corpus-wide number of the document that it begins with."""
-
-    name: str
-    first_document: int
-
-    def tokens(self, store: Path) -> Path:
-        return store / "tokens" / f"{self.name}.parquet"
-
-    def documents(self, store: Path) -> Path:
-        return store / "documents" / f"{self.name}.parquet"
 
 
 def read_tokens(path: Path, columns: Sequence[str] | None = None) -> pa.Table:

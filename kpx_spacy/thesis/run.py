@@ -13,6 +13,7 @@ from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.readers.any_corpus import CorpusSource
 from kpx_spacy.settings import RankSettings
+from kpx_spacy.store import layout
 from kpx_spacy.store.output_folder import open_store
 from kpx_spacy.store.tsv import write_tsv
 from kpx_spacy.thesis.experiment import Experiment
@@ -54,7 +55,7 @@ def thesis_tables(
     checked = RankSettings(
         case="keep", repeats="keep", foreground_model=str(foreground_model), **settings
     )
-    names = {number: f"table-{number}.tsv" for number in [*TABLES, LEGEND_NUMBER]}
+    names = {number: layout.thesis_table_name(number) for number in [*TABLES, LEGEND_NUMBER]}
     with open_store(Path(out), list(names.values())) as store, shared_database(store.scratch):
         job = take_in(corpus, background, None, checked, store)
         aligner = job.model_pair()[0].prober.engine.aligner

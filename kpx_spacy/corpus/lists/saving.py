@@ -15,6 +15,7 @@ from kpx_spacy.compute.database import connect
 from kpx_spacy.corpus.counting.types import Types
 from kpx_spacy.corpus.job import RankedList
 from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.store import layout
 
 LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
 _ROWS_AT_ONCE = 50_000
@@ -27,16 +28,18 @@ def save_list(ranked: RankedList, folder: Path, name: str) -> int:
     draft = types.scratch / "rows.parquet"
     schema = _write_unsorted(_in_slices(ranked.tables), draft)
     ranks, n_rows = np.zeros(len(types), dtype=np.int32), 0
-    with pq.ParquetWriter(folder / f"{name}.parquet", schema, use_dictionary=False) as writer:
+    with pq.ParquetWriter(layout.list_file(folder, name), schema, use_dictionary=False) as writer:
         for rows in _best_first(draft):
             rank = n_rows + np.arange(1, rows.num_rows + 1)
             ranks[rows["type"].to_numpy()], n_rows = rank, n_rows + rows.num_rows
             writer.write(rows.append_column("rank", [rank]).select(schema.names).cast(schema))
     draft.unlink()
     release_unused_memory()
-    _write_occurrences(types, ranks, folder / f"{name}.occurrences.parquet")
+    _write_occurrences(types, ranks, layout.occurrences_file(folder, name))
     if ranked.in_background is not None:
-        _write_occurrences(ranked.in_background, ranks, folder / f"{name}.background.parquet")
+        _write_occurrences(
+            ranked.in_background, ranks, layout.occurrences_file(folder, name, background=True)
+        )
     return n_rows
 
 

@@ -15,8 +15,8 @@ from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_choice, check_range
 from kpx_spacy.settings import LISTS
+from kpx_spacy.store import layout
 from kpx_spacy.store.manifest import read_manifest
-from kpx_spacy.store.shard_files import ShardFile
 
 
 class StoredRun:
@@ -24,14 +24,14 @@ class StoredRun:
 
     def __init__(self, out: str | Path, run: dict[str, Any] | None = None) -> None:
         self.out = Path(out)
-        self._store = self.out / "store"
+        self._store = layout.store_folder(self.out)
         self.run: dict[str, Any] = run or read_manifest(self.out)["run"]
         if self.run is None:
             raise KpxError(f"No run has finished in {out}. Run `kpx rank` again: it resumes.")
 
     @property
     def run_folder(self) -> Path:
-        folder = self._store / "runs" / self.run["folder"]
+        folder = layout.run_folder(self._store, self.run["folder"])
         if not folder.is_dir():
             raise KpxError(
                 f"A later run has replaced these results in {self.out}. Open that one with "
@@ -67,7 +67,7 @@ class StoredRun:
         check_choice("list", name, LISTS)
         if name not in self.run["lists"]:
             raise KpxError(f"The run in {self.out} made no {name}. Add them to --lists.")
-        return self.run_folder / f"{name}.parquet"
+        return layout.list_file(self.run_folder, name)
 
     def tables(
         self, names: Sequence[str] | None = None, top: int | None = None
@@ -112,7 +112,7 @@ class StoredRun:
         return pd.DataFrame(read_occurrences(self.occurrences_file(name), shard))
 
     def occurrences_file(self, name: str, *, background: bool = False) -> Path:
-        return self.run_folder / f"{name}.{'background' if background else 'occurrences'}.parquet"
+        return layout.occurrences_file(self.run_folder, name, background=background)
 
     @cached_property
     def corpus(self) -> StoredCorpus:
@@ -132,5 +132,5 @@ class StoredRun:
             )
         return StoredCorpus(self._store, files, self.corpus.lexicon, self.corpus.repeats)
 
-    def _files(self, name: str) -> list[ShardFile]:
-        return [ShardFile(*shard) for shard in self.run[name]]
+    def _files(self, name: str) -> list[layout.ShardFile]:
+        return [layout.ShardFile(*shard) for shard in self.run[name]]

@@ -26,6 +26,7 @@ from kpx_spacy.mlm.alignment import Alignment
 from kpx_spacy.mlm.evidence import Layout, layout_probes, read_evidence
 from kpx_spacy.mlm.probes import KnownProbes, first_words, shift, whole_windows
 from kpx_spacy.store.checked_files import read_if_intact, write_checked
+from kpx_spacy.store.layout import ScoreFolder
 
 if TYPE_CHECKING:
     from kpx_spacy.corpus.scoring.devices import Devices
@@ -62,7 +63,7 @@ class CorpusProber:
         self.engine, self.devices = engine, devices
         name = hashlib.blake2b(json.dumps(engine.identity).encode(), digest_size=12).hexdigest()
         # All of them are read, and the last is written.
-        self._folders = [store / "scores" / name]
+        self._folders = [ScoreFolder(store, name)]
         self._latest: tuple[int, KnownProbes, set[Path]] | None = None
         self._aligned: tuple[tuple[bytes, bytes], AlignedSentences] | None = None
 
@@ -89,7 +90,7 @@ class CorpusProber:
                 name = hashlib.blake2b(mix(sentence, probe).tobytes(), digest_size=12).hexdigest()
                 write_checked(
                     pa.table([sentence, probe, scored.log_probs], _COLUMNS),
-                    self._folders[-1] / f"{number:05}" / f"{name}.parquet",
+                    self._folders[-1].file(number, name),
                 )
                 advance(n_spans)
 
@@ -142,8 +143,9 @@ class CorpusProber:
         if self._latest is None or self._latest[0] != shard_number:
             self._latest = shard_number, KnownProbes(keys=np.empty(0, dtype=np.uint64)), set()
         _, known, taken = self._latest
-        folders = (folder / f"{shard_number:05}" for folder in self._folders)
-        files = sorted({path for folder in folders for path in folder.glob("*.parquet")} - taken)
+        files = sorted(
+            {path for folder in self._folders for path in folder.files(shard_number)} - taken
+        )
         tables = {path: table for path in files if (table := read_if_intact(path, _COLUMNS))}
         if tables:
             sentence, probe, log_prob = pa.concat_tables(tables.values()).columns

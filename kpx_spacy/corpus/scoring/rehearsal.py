@@ -19,6 +19,7 @@ from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.mlm.probes import masked_words, target_words
+from kpx_spacy.store.layout import ScoreFolder
 from kpx_spacy.wording import counted
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class RehearsingProber(CorpusProber):
 
     def __init__(self, engine: "Engine", devices: "Devices", store: Path, *, scratch: Path) -> None:
         super().__init__(engine, devices, store)
-        self._folders.append(scratch / self._folders[0].name)
+        self._folders.append(ScoreFolder(scratch, self._folders[0].model))
         self._n_windows = self._n_pieces = 0
         self._random = random.Random(0)
         self._sample: list[tuple[float, ScoringTask]] = []

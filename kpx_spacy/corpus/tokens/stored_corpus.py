@@ -17,7 +17,8 @@ from kpx_spacy.corpus.tokens.memo import Memo
 from kpx_spacy.corpus.tokens.repeats import Repeats, find_repeats
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.readers.selection import field_value
-from kpx_spacy.store.shard_files import ShardFile, read_stored, read_tokens
+from kpx_spacy.store.layout import ShardFile
+from kpx_spacy.store.shard_files import read_stored, read_tokens
 from kpx_spacy.text.documents import Document
 
 # Raise it when the rules for repeats change, so that stored answers are not reused.
@@ -109,8 +110,7 @@ class StoredCorpus:
     def duplicates(self) -> Repeats:
         """The corpus's repeats, found once and then kept in the store."""
         digest = _digest([_REPEATS_VERSION, self.files])
-        # Named after the first shard, the file is cleared away with it.
-        path = self.files[0].documents(self.store).with_suffix(f".repeats-{digest}")
+        path = self.files[0].repeats(self.store, digest)
         if (repeats := Repeats.load(path)) is None:
             repeats = self._find_repeats()
             repeats.save(path)

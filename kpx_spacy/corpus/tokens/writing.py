@@ -24,7 +24,7 @@ from kpx_spacy.corpus.tokens.pipeline_identity import can_be_copied, fingerprint
 from kpx_spacy.corpus.tokens.token_tables import Block, TokenTables
 from kpx_spacy.pipeline.sentences import ANNOTATIONS
 from kpx_spacy.store.checked_files import read_if_intact, write_checked
-from kpx_spacy.store.shard_files import ShardFile
+from kpx_spacy.store.layout import ShardFile
 from kpx_spacy.text.documents import Document
 from kpx_spacy.text.mending import line_end_cuts, without
 from kpx_spacy.wording import counted
