@@ -1,5 +1,6 @@
 """Arrays that are worked out once for a shard, however many passes go over it."""
 
+import sys
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -32,7 +33,8 @@ class Memo:
 
     def _stored(self, path: Path, compute: Callable[[], np.ndarray]) -> np.ndarray:
         if path.exists():
-            return np.asarray(np.load(path, mmap_mode="r"))
+            # Windows cannot delete a mapped file, and an array may outlive its run.
+            return np.asarray(np.load(path, mmap_mode=None if sys.platform == "win32" else "r"))
         values, draft = compute(), path.with_name(f"{path.name}-{threading.get_ident()}")
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
