@@ -23,6 +23,11 @@ def is_conjunction(text: Words) -> np.ndarray:
 
 
 @remembered
+def is_formula_pronoun(text: Words) -> np.ndarray:
+    return _in_class(text, text.language.formula_pronouns, {"PRON"})
+
+
+@remembered
 def is_function_word(text: Words) -> np.ndarray:
     """A determiner, pronoun, auxiliary or conjunction."""
     others = _in_class(text, text.language.pronouns | text.language.auxiliaries, {"AUX", "PRON"})

@@ -25,6 +25,7 @@ class LanguageData:
     contracted_articles: WordSet = frozenset()
     conjunctions: WordSet = frozenset()
     pronouns: WordSet = frozenset()
+    formula_pronouns: WordSet = frozenset()  # the speaker, the hearer, or nobody: "es gibt"
     auxiliaries: WordSet = frozenset()
     infinitive_markers: WordSet = frozenset()
     links: WordSet = frozenset()  # They join nouns where English would not: "taux de change".

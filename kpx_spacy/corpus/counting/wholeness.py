@@ -12,11 +12,14 @@ from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.measures.association import npmi
 from kpx_spacy.text.function_words import (
     is_determiner,
+    is_formula_pronoun,
     is_function_word,
     is_infinitive_marker,
 )
 
 _FOLDING_SHARE = 2 / 3
+_LONGEST_FORMULA, _LEAST_FORMULA_COUNT = 4, 10
+_SHARE_ALONE, _FIXED_PRONOUN = 0.3, 0.15
 
 
 def has_unit_shape(found: Occurrences) -> np.ndarray:
@@ -33,6 +36,24 @@ def has_unit_shape(found: Occurrences) -> np.ndarray:
     cuts_word = shard.continues_word[first] | np.roll(shard.continues_word, -1)[last]
     starts_word = ~shard.continues_word | shard.is_inner_hyphen
     return opens & ~is_grammar[last] & ~cuts_word & any_between(starts_word, first + 1, found.end)
+
+
+def has_formula_shape(found: Occurrences) -> np.ndarray:
+    """A few whole words with a pronoun at one edge and a lexical word at the other: "thank you"."""
+    shard, first, last = found.shard, found.start, found.last
+    is_lexical, is_pronoun = ~is_function_word(shard) & shard.has_letter, is_formula_pronoun(shard)
+    has_edges = is_pronoun[first] & is_lexical[last]
+    has_edges |= is_pronoun[last] & is_lexical[first] & ~is_infinitive_marker(shard)[first]
+    cuts_word = shard.continues_word[first] | found.after(shard.continues_word)
+    return has_edges & ~cuts_word & (found.length <= _LONGEST_FORMULA)
+
+
+def is_formula(ngrams: Ngrams, ids: np.ndarray, splits: pd.DataFrame) -> np.ndarray:
+    """Whether the pronoun is fixed, or the words often make a whole clause. Else it is grammar."""
+    is_alone = ngrams.mean(lambda found: at_clause_edge(found) == 1, ids) >= _SHARE_ALONE
+    distinct = ngrams.table["distinct"].to_numpy()[ids]
+    is_fixed = splits.loc[ids, "exclusivity"].to_numpy() >= _FIXED_PRONOUN
+    return is_alone & (distinct > 2) | is_fixed & (distinct >= _LEAST_FORMULA_COUNT)
 
 
 def split_associations(ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:

@@ -88,3 +88,21 @@ def test_split_words_can_be_left_out_of_the_fixed_parts(patterns):
     both = {"red _ tape", "quizzically _ jinxed"}
     assert both <= set(patterns(texts).patterns["phrase"])
     assert both & set(patterns(texts, split_words=False).patterns["phrase"]) == {"red _ tape"}
+
+
+def test_an_article_may_touch_the_slot_but_is_no_part_alone(patterns):
+    phrases = set(patterns(framed("in a {} tone") + framed("the {} of")).patterns["phrase"])
+    assert "in a _ tone" in phrases and "the _ of _" not in phrases
+
+
+def test_the_list_goes_on_below_the_frames_that_the_model_saw(patterns, monkeypatch):
+    monkeypatch.setattr("kpx_spacy.corpus.lists.patterns.ranking._SCORED_ROWS", 1)
+    table = patterns(framed("neither {} nor", 12) + framed("aged about {} years")).patterns
+    assert len(table) > 1 and (table["score"] > 0).all()
+    assert table["contexts"].tolist() == [3] + [0] * (len(table) - 1)
+
+
+def test_a_frame_that_opens_with_a_conjunction_sinks(patterns):
+    texts = framed("and {} eyes") + framed("with {} ears")
+    shape = patterns(texts, phraseness="log-dice").patterns.set_index("phrase")["shape"]
+    assert shape["and _ eyes"] < shape["with _ ears"] / 2

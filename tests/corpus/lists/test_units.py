@@ -94,3 +94,10 @@ def test_a_phrase_that_occurs_once_gives_way_to_a_better_one_that_it_overlaps(ra
     assert len(once) > 1 and (once["start"].to_numpy()[1:] >= once["end"].to_numpy()[:-1]).all()
     assert set(found.query("freedom == 0")["score"]) == {0}
     assert found.query("frequency > 1")["freedom"].min() > 0
+
+
+def test_a_formula_of_common_words_is_listed_and_plain_grammar_is_not(rank):
+    texts = [f"{text[:-1]}, thank you." for text in varied("she ran", "we came")]
+    phrases = set(rank(texts + varied("you", "she", times=9), min_count=5).phrases["phrase"])
+    assert "thank you" in phrases and not phrases & {"she ran", "we came"}
+    assert "es gibt" in set(rank(varied("es gibt", times=12), lang="de").phrases["phrase"])

@@ -24,18 +24,23 @@ MAX_PART_WORDS = 3
 class Frames(Types):
     """The frames that occur `min_count` times, made of the n-gram types `parts`.
 
+    Only the types `words` may touch a slot.
+
     `table` has the types `left` and `right`, their lengths `n_left` and `n_right`, `slot_width`
     (the most tokens in the slot), `frequency` and `distinct`, and is sorted by its `key`. An
     occurrence reaches from the first fixed word to the last.
     """
 
-    def __init__(self, ngrams: Ngrams, parts: np.ndarray, min_count: int) -> None:
+    def __init__(
+        self, ngrams: Ngrams, words: np.ndarray, parts: np.ndarray, min_count: int
+    ) -> None:
         super().__init__(ngrams.corpus)
         self.ngrams, self._parts = ngrams, parts
-        self._find_parts = ngrams.finder(parts, with_repeats=True)
+        self._find_parts = ngrams.finder(np.union1d(words, parts), with_repeats=True)
+        self._words = words
         lengths = ngrams.table["n_tokens"].to_numpy()
         self._anchors = Anchors(
-            ngrams, lambda s: _part_types(self._find_parts(s))[1], min_count, self.scratch
+            ngrams, lambda s: self._part_types(self._find_parts(s))[0], min_count, self.scratch
         )
         frames = frequent_keys(
             self._grow, self.corpus, min_count, self.scratch, n_known=len(ngrams)
@@ -65,12 +70,18 @@ class Frames(Types):
         find_ngrams, keys = self.ngrams.finder_elsewhere(), self.table["key"].to_numpy()
 
         def find(shard: Shard) -> Occurrences:
-            ngrams = find_ngrams(shard)
-            rows = self._around_anchors(ngrams[np.isin(ngrams.type, self._parts)])
+            rows = self._around_anchors(find_ngrams(shard))
             ids = find_sorted(keys, rows["key"])
             return Occurrences(shard, rows["start"], rows["end"], type=ids)[ids >= 0]
 
         return find
+
+    def _part_types(self, found: Occurrences) -> np.ndarray:
+        """The part of each length that starts at each token, or -1. Row 0 has the `words`."""
+        types = np.full((MAX_PART_WORDS + 1, len(found.shard)), -1, dtype=np.int32)
+        words, parts = (found[np.isin(found.type, ids)] for ids in (self._words, self._parts))
+        types[0, words.start], types[parts.length, parts.start] = words.type, parts.type
+        return types
 
     def _grow(self, shard: Shard) -> Columns:
         rows = self._around_anchors(self._find_parts(shard))
@@ -79,8 +90,8 @@ class Frames(Types):
 
     def _around_anchors(self, found: Occurrences) -> Columns:
         """Every frame, of these parts of any length, around each occurrence of the anchors."""
-        shard, types, parts = found.shard, _part_types(found), []
-        left, right = self._anchors.find(shard, types[1])
+        shard, types, parts = found.shard, self._part_types(found), []
+        left, right = self._anchors.find(shard, types[0])
         in_order = sort_order(left * len(shard) + right)
         left, right = left[in_order], right[in_order]
         lengths = range(1, MAX_PART_WORDS + 1)
@@ -105,10 +116,3 @@ class Frames(Types):
         own, start, end = self._take_back(shard)
         ids = find_sorted(keys, own)
         self.record(Occurrences(shard, start, end, type=ids)[ids >= 0])
-
-
-def _part_types(parts: Occurrences) -> np.ndarray:
-    """The part of each length that starts at each token, or -1."""
-    types = np.full((MAX_PART_WORDS + 1, len(parts.shard)), -1, dtype=np.int32)
-    types[parts.length, parts.start] = parts.type
-    return types

@@ -18,6 +18,7 @@ from kpx_spacy.corpus.counting.types import Occurrences, document
 from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.lists.patterns.fillers import commonest_fillers
 from kpx_spacy.corpus.lists.patterns.frames import MAX_PART_WORDS, Frames
+from kpx_spacy.corpus.lists.patterns.shape import frame_shape
 from kpx_spacy.corpus.lists.patterns.shortlist import attraction, best_with_open_slot, is_whole
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES
 from kpx_spacy.corpus.scoring.contexts import Sampling, TypeEvidence
@@ -29,9 +30,13 @@ from kpx_spacy.text.function_words import is_conjunction, is_function_word
 from kpx_spacy.text.names import holds_name
 
 _USUAL_MIN_COUNT = 5
+# Frames are rarer than phrases, so a corpus of fewer words needs one occurrence less.
+_SMALL_CORPUS = 100_000
 _USUAL_CONTEXTS = 3
-_SHORTLIST_ROWS = 200
-_WORDS_PER_SHORTLIST_ROW = 1_500
+# The model sees the frames with the best counts, and the list goes on below them.
+_SCORED_ROWS, _WORDS_PER_SCORED_ROW, _ROWS_PER_SCORED_ROW = 200, 1_500, 20
+# Counts still order the frames in which the model sees nothing.
+_LEAST_DEPENDENCE = 0.1
 
 
 def shortlist(job: Job) -> RankedList:
@@ -42,12 +47,13 @@ def shortlist(job: Job) -> RankedList:
 def rank(job: Job) -> RankedList:
     settings, corpus = job.settings, job.corpus
     # One occurrence shows no slot.
-    min_count = max(2, job.filters.min_count(corpus, _USUAL_MIN_COUNT))
+    usual = _USUAL_MIN_COUNT - (corpus.n_distinct_words < _SMALL_CORPUS)
+    min_count = max(2, job.filters.min_count(corpus, usual))
     by_lemma = job.filters.by_lemma(corpus, by_default=False)
     ngrams = Ngrams(
         corpus, min_count=min_count, max_words=MAX_PART_WORDS, by_lemma=by_lemma, punctuation=False
     )
-    frames = Frames(ngrams, _parts(job.filters, ngrams), min_count)
+    frames = Frames(ngrams, *_parts(job.filters, ngrams), min_count)
     strength = attraction(frames)
     n_fixed = (frames.table["n_left"] + frames.table["n_right"]).to_numpy()
     nothing = (
@@ -58,47 +64,51 @@ def rank(job: Job) -> RankedList:
     ids = passing(
         np.arange(len(frames)), has_length & (strength > 0) & is_whole(frames, strength), nothing
     )
-    n_rows = max(_SHORTLIST_ROWS, corpus.n_distinct_words // _WORDS_PER_SHORTLIST_ROW)
-    weight = strength * np.log2(frames.table["distinct"].to_numpy())
-    ids = best_with_open_slot(frames, ids[np.argsort(-weight[ids], kind="stable")], n_rows)
+    n_scored = max(_SCORED_ROWS, corpus.n_distinct_words // _WORDS_PER_SCORED_ROW)
+    weight = np.sqrt(strength.clip(min=0)) * np.log2(frames.table["distinct"].to_numpy())
+    ids = ids[np.argsort(-weight[ids], kind="stable")]
+    ids = best_with_open_slot(frames, ids, _ROWS_PER_SCORED_ROW * n_scored)
     if not len(ids):
         raise NothingPasses(nothing)
-
     table = _describe(job.parts, frames, ids)
-    dp = table.pop("dp")
-    table = job.filters.without_stop_list(table.assign(attraction=strength[ids]))
-    table["score"] = weight[table.index]
+    dp, shape = table.pop("dp"), frames.mean(partial(frame_shape, frames), ids)
+    table = table.assign(attraction=strength[ids], shape=shape, score=weight[ids] * shape)
+    table = job.filters.without_stop_list(table)
     by_counts = settings.phraseness in COUNT_MEASURES
     if not by_counts:
-        table = table.join(_dependence(job.sampling(), frames, table.index.to_numpy()))
-        table["score"] *= table["dependence"].clip(lower=0)
-    ids = passing(
-        table.index.to_numpy(),
-        table["score"].notna(),
-        "The model knows none of the frames' words. Choose one for the language with --model.",
-    )
+        best = table["score"].nlargest(n_scored).index.to_numpy()
+        table = table.join(_dependence(job.sampling(), frames, best))
+        if table["dependence"].isna().all():
+            raise NothingPasses(
+                "The model knows none of the frames' words. "
+                "Choose one for the language with --model."
+            )
+        table["contexts"] = table["contexts"].fillna(0).astype(int)
+        table["score"] *= _LEAST_DEPENDENCE + table["dependence"].fillna(0).clip(lower=0)
     measure = "count-frames" if by_counts else "frames"
     method = {"measure": measure, "min_count": min_count, "by_lemma": by_lemma}
-    return RankedList([table.assign(dp=dp).loc[ids]], frames, method)
+    return RankedList([table.assign(dp=dp)], frames, method)
 
 
-def _parts(filters: Filters, ngrams: Ngrams) -> np.ndarray:
-    """The n-grams that a frame's fixed parts may be: words, without punctuation.
+def _parts(filters: Filters, ngrams: Ngrams) -> tuple[np.ndarray, np.ndarray]:
+    """The single words that may touch a slot, and the n-grams that a fixed part may be.
 
-    An article, pronoun or auxiliary alone goes with anything, and so makes no frame.
+    An article, pronoun or auxiliary alone goes with anything, and so is no part.
     """
 
     def is_unfit(found: Occurrences) -> np.ndarray:
-        can_anchor = ~is_function_word(found.shard) | is_conjunction(found.shard)
-        unfit = ~found.all(found.shard.has_letter & ~found.shard.is_address) | ~found.any(
-            can_anchor
-        )
+        unfit = ~found.all(found.shard.has_letter & ~found.shard.is_address)
         if not filters.settings.split_words:
             unfit |= filters.holds_split_word(found)
         return unfit if filters.settings.names else unfit | holds_name(found)
 
+    def says_something(found: Occurrences) -> np.ndarray:
+        return found.any(~is_function_word(found.shard) | is_conjunction(found.shard))
+
     ids = np.arange(len(ngrams))
-    return ids[ngrams.mean(is_unfit, ids, threads=filters.settings.split_words) <= 0.5]
+    ids = ids[ngrams.mean(is_unfit, ids, threads=filters.settings.split_words) <= 0.5]
+    is_word = ngrams.table["n_tokens"].to_numpy()[ids] == 1
+    return ids[is_word], ids[ngrams.mean(says_something, ids) >= 0.5]
 
 
 def _describe(parts: Parts, frames: Frames, ids: np.ndarray) -> pd.DataFrame:

@@ -23,9 +23,12 @@ def find_units(ngrams: Ngrams, ids: np.ndarray) -> tuple[np.ndarray, pd.DataFram
         "Every candidate is plain grammar, or no commoner than chance. Lower --min-count, or "
         "list them all with --phraseness npmi."
     )
-    ids = passing(ids, ngrams.mean(wholeness.has_unit_shape, ids) >= 0.5, otherwise)
+    is_unit = ngrams.mean(wholeness.has_unit_shape, ids) >= 0.5
+    has_shape = is_unit | (ngrams.mean(wholeness.has_formula_shape, ids) >= 0.5)
+    ids, is_unit = passing(ids, has_shape, otherwise), is_unit[has_shape]
     splits = wholeness.split_associations(ngrams, ids)
-    ids = passing(ids, splits["weakest"] > _LEAST_ASSOCIATION, otherwise)
+    is_unit[~is_unit] = wholeness.is_formula(ngrams, ids[~is_unit], splits)
+    ids = passing(ids, is_unit & (splits["weakest"] > _LEAST_ASSOCIATION), otherwise)
     wholes = wholeness.find_wholes(ngrams, ids)
     return np.setdiff1d(ids, wholes.index), splits.loc[ids], wholes
 
