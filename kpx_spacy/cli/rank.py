@@ -33,7 +33,7 @@ def rank(
         str, option("lower, keep, or sentence (keep, except at a sentence's start).", COUNTING)
     ] = _DEFAULT.case,
     group_by: Annotated[
-        str, option("form or lemma. Default lists use lemmas if there are any.", COUNTING)
+        str, option("form or lemma. Default lists use lemmas.", COUNTING)
     ] = _DEFAULT.group_by,
     repeats: Annotated[
         str, option("A repeated sentence is evidence once; or keep, or drop it.", COUNTING)

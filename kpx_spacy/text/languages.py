@@ -20,6 +20,7 @@ class LanguageData:
     modifiers_follow: bool = False  # "énergie éolienne"
     stemmer: str | None = None  # Snowball's name for the language
     wordfreq_code: str | None = None  # where wordfreq files it under another
+    simplemma_code: str | None = None
     # Closed classes. A language that has none spelt out takes them from tags.
     determiners: WordSet = frozenset()
     contracted_articles: WordSet = frozenset()
@@ -33,6 +34,8 @@ class LanguageData:
     # They count, point or praise: "a novel sorting method" is about a sorting method.
     empty_modifiers: WordSet = frozenset()
     adjective_endings: WordSet = frozenset({""})
+    # Their lemma would unite different phrases: "at best" is no form of "at good".
+    irregular_degrees: WordSet = frozenset()
     vague_nouns: WordSet = frozenset()
     singulars: dict[str, str] = field(default_factory=dict)  # where rules would go wrong
 

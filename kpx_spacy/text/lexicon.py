@@ -1,8 +1,10 @@
 """Which spellings count as the same word."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from kpx_spacy.text.languages import language_data
+from kpx_spacy.text.lemmas import has_listed_lemmas, listed_lemma
 from kpx_spacy.text.spelling import folded, lowered, normalised, without_accents
 
 # A shorter word in capitals, among others that are not, is likely an acronym: MIT, not "mit".
@@ -55,9 +57,26 @@ class Lexicon:
     def is_usually_capitalised(self, form: str) -> bool:
         return normalised(form) in self.usually_capitalised
 
+    @property
+    def knows_lemmas(self) -> bool:
+        return has_listed_lemmas(self.lang)
+
     def lemma(self, word: str) -> str:
         """The lemma of a word type. It never varies, so one spelling is never in two rows."""
-        return word
+        if lowered(word, self.lang) in self._uninflected or word.isupper():
+            return word
+        lemma = listed_lemma(word, self.lang)
+        # Types that their case keeps apart stay apart.
+        if word[:1].isupper():
+            return lemma[0].upper() + lemma[1:]
+        return lowered(lemma, self.lang) if word.islower() else lemma
+
+    @cached_property
+    def _uninflected(self) -> Collection[str]:
+        """Lemmatisers merge these (me, I; die, der), but a phrase cannot swap them."""
+        language = self.language
+        closed = language.determiners | language.contracted_articles | language.pronouns
+        return closed | language.irregular_degrees if closed else self.stop_words
 
     def has(self, annotation: str) -> bool | None:
         """Whether the corpus carries a `lemma`, `pos` or `entity`. None without a corpus."""

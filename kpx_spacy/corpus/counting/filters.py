@@ -46,13 +46,13 @@ class Filters:
         return self.settings.min_count or min(usual, cap)
 
     def by_lemma(self, corpus: StoredCorpus, *, by_default: bool) -> bool:
-        wanted, has_lemmas = self.settings.group_by, bool(corpus.lexicon.has("lemma"))
-        if wanted == "lemma" and not has_lemmas:
+        wanted, lexicon = self.settings.group_by, corpus.lexicon
+        if wanted == "lemma" and not lexicon.knows_lemmas:
             raise KpxError(
-                "Grouping by lemma needs lemmas, and the corpus has none. Name a pipeline with "
-                "a lemmatizer, such as --pipeline en_core_web_sm."
+                f"Grouping by lemma needs lemmas, and none are built in for {lexicon.lang!r}. "
+                "Name a pipeline with a lemmatizer, with --pipeline."
             )
-        return wanted == "lemma" or (wanted == "auto" and has_lemmas and by_default)
+        return wanted == "lemma" or (wanted == "auto" and by_default and lexicon.knows_lemmas)
 
     def count(self, corpus: StoredCorpus, min_count: int, *, by_lemma: bool) -> Ngrams:
         longest, marks = self.settings.max_words, self.settings.punctuation

@@ -53,14 +53,15 @@ class Index:
 
     def prepare(self) -> None:
         """Work out all that is otherwise left to its first use."""
-        _ = self.vocabulary.alphabetical, self._all_word_counts
+        _ = self.vocabulary.lemma, self.vocabulary.alphabetical, self._all_word_counts
         for shard in list(self._kept.values()):
             _ = continues_word(shard), text_offsets(shard), shard.is_repeat
             _ = word_tokens(shard), words_before(shard), shard.document, shard.sentence_bounds
 
     def require(self, annotation: str) -> None:
         """Refuse a corpus that has no `lemma`, or no `pos`."""
-        if not self.corpus.lexicon.has(annotation):
+        lexicon = self.corpus.lexicon
+        if not (lexicon.knows_lemmas if annotation == "lemma" else lexicon.has(annotation)):
             raise KpxError(
                 f"This needs {'tags' if annotation == 'pos' else 'lemmas'}, and the corpus has "
                 "none. Run `kpx rank` with a pipeline such as --pipeline en_core_web_sm."

@@ -1,6 +1,7 @@
 """The different tokens of a corpus. A search tests each of them once, however often it occurs."""
 
 import re
+import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
@@ -48,13 +49,21 @@ class Vocabulary:
         self._numbers: dict[str, int] = {}
         words, spellings, tags = zip(*readings, strict=True)
         self.word, self.spelling = self._numbered(words), self._numbered(spellings)
-        has_lemmas = lexicon.has("lemma")
-        self.lemma = self._numbered(map(lexicon.lemma, words)) if has_lemmas else self.word
+        self._lock = threading.Lock()
         self.tag = np.array(tags, dtype=np.int8)
         self.strings = pa.array(list(self._numbers), pa.string())
 
     def __len__(self) -> int:
         return len(self.word)
+
+    @cached_property
+    def lemma(self) -> np.ndarray:
+        """Looking up every word takes a moment, which a search by form is spared."""
+        with self._lock:
+            words = self.strings.take(self.word).to_pylist()
+            lemmas = self._numbered(map(self.lexicon.lemma, words))
+            self.strings = pa.array(list(self._numbers), pa.string())
+        return lemmas
 
     def matching(self, pattern: str, *columns: np.ndarray) -> np.ndarray:
         """Whether each reading fits a pattern, which may hold wildcards, in one of the columns."""
@@ -89,7 +98,8 @@ class Vocabulary:
     @cached_property
     def alphabetical(self) -> np.ndarray:
         """Each reading's place from 1, whatever its case. An accent only breaks a tie."""
-        keys = pa.array(unicodedata.normalize("NFD", folded(text)) for text in self._numbers)
+        texts = self.strings.to_pylist()
+        keys = pa.array(unicodedata.normalize("NFD", folded(text)) for text in texts)
         bare = pc.replace_substring_regex(keys, r"[\x{300}-\x{36f}]", "")
         places = pc.rank(pc.binary_join_element_wise(bare, keys, " "), tiebreaker="dense")
         return places.to_numpy().astype(np.int32)[self.spelling]

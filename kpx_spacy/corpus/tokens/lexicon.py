@@ -42,8 +42,12 @@ class CorpusLexicon(Lexicon):
         self.files = list(token_files)
         self._annotated: dict[str, bool] = {}
 
+    @property
+    def knows_lemmas(self) -> bool:
+        return self.has("lemma") or super().knows_lemmas
+
     def lemma(self, word: str) -> str:
-        return self._lemmas.get(word, word)
+        return self._lemmas.get(word, word) if self.has("lemma") else super().lemma(word)
 
     def has(self, annotation: str) -> bool:
         if annotation not in self._annotated:

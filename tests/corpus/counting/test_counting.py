@@ -193,7 +193,7 @@ def test_a_stop_list_excludes_whole_phrases(counted, tmp_path):
         (["red, tape"], {}, "Add --punctuation"),
         (["Angela Merkel"], {}, "Add --names"),
         (["zesty tape"], {"split_words": False}, "--no-split-words"),
-        (["red tape"], {"group_by": "lemma"}, "lemmatizer"),
+        (["red tape"], {"group_by": "lemma", "lang": "xx"}, "lemmatizer"),
         (["red tape"], {"max_words": 0}, "max_words cannot be 0"),
         (["red tape"], {"max_contexts": "many"}, "max_contexts cannot be 'many'.*'auto' or 'all'"),
         (["red tape"], {"phraseness": "magic"}, "Unknown phraseness measure 'magic'"),

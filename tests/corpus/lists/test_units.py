@@ -74,6 +74,24 @@ def test_lemmas_unite_inflected_forms(rank):
     assert {"made sure", "making sure"} <= set(by_form)
 
 
+def test_forms_are_united_without_a_tagger(rank):
+    texts = varied("get rid of", times=4) + varied("getting rid of", times=3, seed=1)
+    results = rank(texts, min_count=6)
+    row = results.phrases.set_index("phrase").loc["get rid of"]
+    assert (row["frequency"], row["forms"]) == (7, "get rid of | getting rid of")
+    assert len(results.kwic("get rid of")) == len(results.kwic("{get} rid")) == 7
+    for apart in ({"group_by": "form"}, {"phraseness": "count-pmi"}):
+        table = rank(texts, min_count=3, **apart).phrases.set_index("phrase")
+        assert table.loc[["get rid of", "getting rid of"], "frequency"].tolist() == [4, 3]
+
+
+def test_a_language_without_lemmas_keeps_its_forms(rank):
+    results = rank(varied("getting rid of"), lang="xx")
+    assert "forms" not in results.phrases
+    with pytest.raises(KpxError, match="needs lemmas"):
+        results.kwic("get rid", by="lemma")
+
+
 @pytest.mark.pretrained
 def test_split_words_get_a_fair_chance(units):
     texts = [

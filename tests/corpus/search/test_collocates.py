@@ -110,7 +110,6 @@ def test_collocates_are_the_types_of_the_lists(counts_only):
         ({"side": "up"}, "both, left, right"),
         ({"measure": "mi3"}, "log-dice"),
         ({"min_count": 0}, "at least 1"),
-        ({"lemmas": True}, "needs lemmas"),
         ({"window": 100}, "too many neighbours"),
     ],
 )

@@ -95,13 +95,11 @@ def two_words(counts_only):
     ("phrase", "options", "message"),
     [
         (" ", {}, "empty"),
-        ("red tape", {"by": "lemma"}, "--pipeline"),
         ("red tape", {"by": "stem"}, "form, lemma"),
         ("red tape", {"gap": -1}, "at least 0"),
         ("red tape", {"list_name": "patterns"}, "made no patterns"),
         ("red tape", {"rank": 2}, "no such row"),
         ("red tape", {"rank": 1, "any_order": True}, "one kind"),
-        ("{red} tape", {}, "needs lemmas"),
         ("red _NOUN", {}, "needs tags"),
         ("red _NN", {}, "Unknown tag 'NN'"),
         ("* _ *", {}, "everywhere"),
