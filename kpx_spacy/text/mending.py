@@ -20,8 +20,8 @@ _LONGEST_GLUED = 200
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 # Marks that stand inside no word. A comma or colon may be inside a number.
 _BETWEEN_WORDS = r"-{2,}|\.{2,}|[—―…;!?()\[\]{}\"“”„«»]|(?<!\d)[,:]|[,:](?!\d)|(?<!\w)–|–(?!\w)"
-# spaCy takes the full stop of "R&D." for that of an initial.
-_GLUED = re.compile(rf"{_BETWEEN_WORDS}|(?<=[^.][^.][A-Z+])\.$")
+# spaCy takes the full stop of "R&D." for that of an initial, and leaves one on a combining accent.
+_GLUED = re.compile(rf"{_BETWEEN_WORDS}|(?<=[^.][^.][A-Z+])\.$|(?<=[^.][^.][\u0300-\u036f])\.$")
 _MISSING_SPACE = re.compile(r"[^\W\d_]{2,}(\.)([^\W\d_]{3,})")
 DIVIDING_MARKS = "-\u2010\xad¬"
 _BREAK = r"[^\S\n\r]*(?:\r\n?|\n)[^\S\n\r]*"
