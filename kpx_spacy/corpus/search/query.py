@@ -11,7 +11,7 @@ from math import factorial, prod
 from typing import NamedTuple
 
 from kpx_spacy.errors import KpxError, check_choice, check_range
-from kpx_spacy.text.spelling import normalised
+from kpx_spacy.text import spelling
 
 TAGS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
@@ -21,7 +21,7 @@ SLOT = "_"
 # A code point that is no character, so that a pattern can hold a literal `*` too.
 ANY_LETTERS = "\uffff"
 # Beside these, a wildcard stands for a word's other part: well-*, *'s.
-JOINERS = ("-", "'")
+JOINERS = (*spelling.JOINERS, "'")
 _MOST_CHARACTERS = 1_000
 _MOST_WILDCARDS = 20
 _MOST_SEQUENCES = 24
@@ -78,7 +78,7 @@ def parse(text: str, *, by: str | None = None, gap: int = 0, any_order: bool = F
         check_choice("way of matching", by, ("form", "lemma"))
     if len(text) > _MOST_CHARACTERS:
         raise KpxError(f"A query may have up to {_MOST_CHARACTERS:,} characters.")
-    text = normalised(text).replace(ANY_LETTERS, "\ufffd")
+    text = spelling.normalised(text).replace(ANY_LETTERS, "\ufffd")
     if set(text.split()) == {SLOT}:
         text = text.replace("_", r"\_")
     items = _ITEM.findall(_LONE_UNDERSCORE.sub(" _ ", text))

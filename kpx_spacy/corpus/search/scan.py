@@ -10,7 +10,6 @@ from kpx_spacy.arrays import concatenated_ranges
 from kpx_spacy.corpus.search.index import Index, continues_word
 from kpx_spacy.corpus.search.matches import MASK_BITS, Matches
 from kpx_spacy.corpus.search.query import ANY_LETTERS, JOINERS, TAGS, Query, Slot, Term, Word
-from kpx_spacy.corpus.search.vocabulary import Vocabulary
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.errors import KpxError
 
@@ -32,7 +31,7 @@ def find(query: Query, index: Index) -> Iterator[Matches]:
         index.require("lemma")
     if any(word.tag for word in query.words):
         index.require("pos")
-    moves = _Moves(index.vocabulary)
+    moves = _Moves(index)
     for shard in map(index.shard, index.numbers):
         scan = _Scan(shard, index.readings(shard), moves, query.gap)
         found = [scan.sequence(terms) for terms in query.sequences]
@@ -60,8 +59,8 @@ def _bits(first: np.ndarray | int, past: np.ndarray) -> np.ndarray:
 class _Moves:
     """What one token does to a term: it spells a word whole, or its beginning."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, index: Index) -> None:
+        self._index, self._vocabulary = index, index.vocabulary
         self.of, self.beginnings = cache(self._of), cache(self._beginnings)
         self._fitting = cache(self._readings_that_fit)
 
@@ -100,9 +99,18 @@ class _Moves:
         typed = lexicon.word(word.pattern)
         # A German sentence's first word has another type than its spelling.
         fits = vocabulary.matching(typed, column, vocabulary.word, vocabulary.spelling)
+        if lexicon.case == "sentence" and ANY_LETTERS not in typed:
+            fits |= self._of_usual_type(typed)
         if word.by_lemma:
             fits |= vocabulary.matching(lexicon.lemma(typed), column)
         return fits
+
+    def _of_usual_type(self, spelling: str) -> np.ndarray | np.bool:
+        """A list may spell "die" as "Die", so a spelling also stands for its commonest type."""
+        vocabulary = self._vocabulary
+        spelt = np.flatnonzero(vocabulary.matching(spelling, vocabulary.spelling))
+        counts = np.bincount(vocabulary.word[spelt], self._index.word_counts(None)[spelt])
+        return counts.any() and vocabulary.word == counts.argmax()
 
 
 class _Scan:

@@ -79,9 +79,9 @@ class Vocabulary:
             return self._has_letter_or_digit
         expression = ".*".join(map(re.escape, parts))
         if not parts[0] and parts[1].startswith(JOINERS):
-            expression = f".{expression}"
+            expression = rf"\S{expression}"
         if not parts[-1] and parts[-2].endswith(JOINERS):
-            expression = f"{expression}."
+            expression = rf"{expression}\S"
         # The ends rule most strings out, far more quickly than a regular expression.
         ends_fit = pc.and_(
             pc.starts_with(self.strings, parts[0]), pc.ends_with(self.strings, parts[-1])

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from kpx_spacy import KpxError
 from kpx_spacy.corpus.search import matches
+from kpx_spacy.corpus.search.query import escaped
 from tests.corpus.texts import SPEECHES, sentences_of
 
 TEXTS = [
@@ -69,6 +70,36 @@ def test_a_wildcard_follows_the_languages_rule_for_case(counts_only):
     assert (len(german.kwic("*ß")), len(german.kwic("*ss"))) == (1, 0)
     chinese = counts_only(["机器学习改变世界。"], lang="zh")
     assert chinese.kwic("机*学习")["match"].tolist() == ["机器学习"]
+
+
+SPELLINGS = {
+    "en": "I don’t use TCP/IP here. We don't use tcp/ip here. I DON’T USE TCP/IP HERE. A real\u2011"
+    "time o\ufb03ce, a real-time office. The Bose–Einstein café. The Bose–Einstein cafe\u0301.",
+    "tr": "Işık hızı İzmir’de iyi. Bu ışık hızı İzmir'de iyi. IŞIK HIZI İZMİR’DE İYİ.",
+    "de": "Die große Straße ist leer. DIE GROSSE STRASSE IST LEER. Wir mögen die große Straße. "
+    "Wie geht’s dir? Na, wie geht's dir? Er kam mit dem MIT. Das Essen war gut, wir essen gut.",
+    "el": "Η μεγάλη οδός είναι εδώ. Η ΜΕΓΑΛΗ ΟΔΟΣ ΕΙΝΑΙ ΕΔΩ. Αυτή η μεγάλη οδός είναι εδώ.",
+    "fr": "L’eau d’été est là. Il boit l'eau d'été. L’EAU D’ÉTÉ EST LÀ.",
+}
+
+
+@pytest.mark.parametrize("lang", SPELLINGS)
+def test_searching_for_a_row_finds_its_frequency(counts_only, lang):
+    results = counts_only([SPELLINGS[lang]], lang=lang, max_words=4, names=True)
+    rows = results.phrases
+    assert rows["frequency"].max() == 3
+    found = [len(results.kwic(escaped(phrase), by="form")) for phrase in rows["phrase"]]
+    assert found == rows["frequency"].tolist()
+
+
+def test_a_wildcard_takes_the_other_part_of_any_compound(counts_only):
+    results = counts_only([SPELLINGS["en"]])
+    for query in ("tcp/*", "*/ip", "*/*"):
+        assert results.kwic(query)["match"].tolist() == ["TCP/IP", "tcp/ip", "TCP/IP"]
+    for query in ("bose–*", "*–einstein"):
+        assert results.kwic(query)["match"].tolist() == ["Bose–Einstein"] * 2
+    assert results.kwic("*-*")["match"].tolist() == ["real\u2011time", "real-time"]
+    assert len(results.kwic("use * here")) == len(results.kwic("the * café")) + 1 == 3
 
 
 @pytest.fixture(scope="module")
