@@ -34,6 +34,7 @@ _QUESTIONS: list[tuple[str, dict[str, Any], bool]] = [
     ("lines", {"phrase": "the", "sort": "right"}, False),
     ("lines", {"phrase": "un*ed"}, False),
     ("lines", {"phrase": "the * of"}, False),
+    ("lines", {"phrase": "{take} * part"}, False),
     ("lines", {"phrase": "heart break*|broke*", "gap": 5, "any_order": True}, False),
     ("lines", {"phrase": "the of", "gap": 5, "any_order": True}, False),
     ("collocates", {"phrase": "heart"}, False),

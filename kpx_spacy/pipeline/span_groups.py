@@ -40,6 +40,8 @@ class AnchoredGroup(SpanGroup):
 
 def realign(group: SpanGroup) -> None:
     """Put each span on the tokens that now hold its characters."""
+    if not len(group):
+        return
     # A stale span cannot be read, but its stored form has its characters.
     attrs, group.attrs = group.attrs, {}
     stored, group.attrs = srsly.msgpack_loads(SpanGroup.to_bytes(group))["spans"], attrs

@@ -50,6 +50,7 @@ class Vocabulary:
         words, spellings, tags = zip(*readings, strict=True)
         self.word, self.spelling = self._numbered(words), self._numbered(spellings)
         self._lock = threading.Lock()
+        self._is_wordlike = np.empty(0, dtype=bool)
         self.tag = np.array(tags, dtype=np.int8)
         self.strings = pa.array(list(self._numbers), pa.string())
 
@@ -75,25 +76,26 @@ class Vocabulary:
 
     def _strings_that_fit(self, parts: list[str]) -> np.ndarray:
         """Whether each string is these parts, with any letters between them."""
+        strings = self.strings  # Lemmas add to them.
         if not any(parts):
-            return self._has_letter_or_digit
+            return self._has_letter_or_digit(strings)
         expression = ".*".join(map(re.escape, parts))
         if not parts[0] and parts[1].startswith(JOINERS):
             expression = rf"\S{expression}"
         if not parts[-1] and parts[-2].endswith(JOINERS):
             expression = rf"{expression}\S"
         # The ends rule most strings out, far more quickly than a regular expression.
-        ends_fit = pc.and_(
-            pc.starts_with(self.strings, parts[0]), pc.ends_with(self.strings, parts[-1])
-        )
+        ends_fit = pc.and_(pc.starts_with(strings, parts[0]), pc.ends_with(strings, parts[-1]))
         fits = ends_fit.to_numpy(zero_copy_only=False)
         # Arrow's regular expressions take linear time, whatever the pattern.
-        fits[fits] = pc.match_substring_regex(self.strings.filter(ends_fit), f"^{expression}$")
+        fits[fits] = pc.match_substring_regex(strings.filter(ends_fit), f"^{expression}$")
         return fits
 
-    @cached_property
-    def _has_letter_or_digit(self) -> np.ndarray:
-        return np.asarray(pc.match_substring_regex(self.strings, r"[\pL\pN]"))
+    def _has_letter_or_digit(self, strings: pa.Array) -> np.ndarray:
+        known = self._is_wordlike
+        if len(known) != len(strings):
+            known = self._is_wordlike = np.asarray(pc.match_substring_regex(strings, r"[\pL\pN]"))
+        return known
 
     @cached_property
     def alphabetical(self) -> np.ndarray:

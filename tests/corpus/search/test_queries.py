@@ -132,6 +132,12 @@ def test_lemmas_and_tags(tagged, query, expected):
     assert tagged.kwic(query)["match"].tolist() == expected
 
 
+def test_a_wildcard_reaches_lemmas_that_no_earlier_search_needed(counts_only):
+    results = counts_only(["They took some mice."])
+    assert results.kwic("*ce")["match"].tolist() == ["mice"]
+    assert results.kwic("{*ouse}")["match"].tolist() == ["mice"]
+
+
 def test_collocates_can_be_lemmas(tagged):
     table = tagged.collocates("_PRON", lemmas=True).set_index("collocate")
     assert table["frequency"].to_dict() == {"light": 4, "bright": 1, "candle": 1}
