@@ -31,6 +31,10 @@ def finetune(
     batch_size: Annotated[int | None, option("Blocks of text in a step.", TRAINING)] = None,
     learning_rate: Annotated[float | None, option("The highest learning rate.", TRAINING)] = None,
     seed: Annotated[int | None, option("Decides the split, order and masks.", TRAINING)] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Print the work and a time estimate, and save nothing."),
+    ] = False,
 ) -> None:
     """Train a foreground model on a corpus. The same command resumes a run that was killed."""
     from kpx_spacy.corpus.finetuning import finetune_corpus
@@ -57,5 +61,6 @@ def finetune(
         text_column=text_column,
         encoding=encoding,
         skip_bad=skip_bad,
+        dry_run=dry_run,
     )
-    typer.echo(f"{report}\nThe model is in {out}.")
+    typer.echo(report if dry_run else f"{report}\nThe model is in {out}.")

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from kpx_spacy.compute.progress import progress_bar
 from kpx_spacy.corpus.tokens.passages import Passages
-from kpx_spacy.mlm.finetune.run import FinetuneReport, Progress, finetune
+from kpx_spacy.mlm.finetune.run import (
+    FinetuneEstimate,
+    FinetuneReport,
+    Progress,
+    finetune,
+    rehearse,
+)
 from kpx_spacy.mlm.finetune.settings import FinetuneSettings
 from kpx_spacy.pipeline.language import load_language
 from kpx_spacy.readers.any_corpus import CorpusSource, read_documents
@@ -27,11 +33,13 @@ def finetune_corpus(
     text_column: str | None = None,
     encoding: str | None = None,
     skip_bad: bool = False,
-) -> FinetuneReport:
+    dry_run: bool = False,
+) -> FinetuneReport | FinetuneEstimate:
     """Continue a masked model's training on a corpus, and save it in the folder `out`.
 
     `corpus` is a path, or an iterable of texts, Docs or Documents. `where` selects documents by
-    their metadata. The same call resumes a run that was killed.
+    their metadata. The same call resumes a run that was killed. A `dry_run` writes nothing, and
+    returns the work that is left and its time.
     """
     settings = settings or FinetuneSettings()
     options = ReadingOptions(text_column, skip_bad, encoding)
@@ -39,6 +47,8 @@ def finetune_corpus(
     documents = Selection.parse(where).select(read_documents(corpus, options, notes))
     nlp, documents = load_language(lang, None, documents)
     passages = Passages(documents, nlp, remove_repeats=settings.remove_repeats)
+    if dry_run:
+        return rehearse(passages, out, settings, lang=str(nlp.lang))
     with _training_progress(passages, notes) as progress:
         return finetune(passages, out, settings, lang=str(nlp.lang), progress=progress)
 

@@ -67,6 +67,19 @@ def test_the_command_trains_a_selection_with_a_config(tiny_model, tmp_path):
     assert "already trained" in CliRunner().invoke(app, arguments).stdout
 
 
+def test_a_dry_run_foretells_the_steps_and_writes_nothing(tiny_model, tmp_path):
+    settings, out = FinetuneSettings(model=tiny_model(), batch_size=2), tmp_path / "model"
+    estimate = finetune_corpus(TEXTS, out, settings, lang="de", dry_run=True)
+    assert not out.exists()
+    assert estimate.seconds > 0
+    report = finetune_corpus(TEXTS, out, settings, lang="de")
+    assert (estimate.steps_left, estimate.training_pieces) == (report.steps, report.training_pieces)
+    (tmp_path / "corpus.jsonl").write_text("\n".join(json.dumps({"text": t}) for t in TEXTS))
+    arguments = ["finetune", str(tmp_path / "corpus.jsonl"), f"--out={out}", "--lang=de"]
+    arguments += [f"--model={tiny_model()}", "--batch-size=2", "--dry-run"]
+    assert f" 0 of {report.steps} steps left" in CliRunner().invoke(app, arguments).stdout
+
+
 def test_the_default_config_lists_every_default():
     assert Config().from_disk(CONFIGS / "finetune.cfg")["finetune"] == dict(FinetuneSettings())
 

@@ -20,7 +20,7 @@ from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.mlm.probes import masked_words, target_words
 from kpx_spacy.store.layout import ScoreFolder
-from kpx_spacy.wording import counted
+from kpx_spacy.wording import counted, duration
 
 if TYPE_CHECKING:
     from kpx_spacy.corpus.scoring.devices import Devices
@@ -62,17 +62,11 @@ class Estimate:
         lines = [
             f"Model: {work.model} ({work.precision} on {work.device}): "
             f"{counted(work.windows, 'window')} to score, {counted(work.pieces, 'piece')} in all, "
-            f"{_duration(work.seconds)}"
+            f"{duration(work.seconds)}"
             for work in self.models
         ]
-        lines.append(f"Counting, ranking and the report: {_duration(self.other_seconds)}")
-        return "\n".join([*lines, f"Estimated time: {_duration(self.seconds)}"])
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
+        lines.append(f"Counting, ranking and the report: {duration(self.other_seconds)}")
+        return "\n".join([*lines, f"Estimated time: {duration(self.seconds)}"])
 
 
 class RehearsingProber(CorpusProber):

@@ -3,7 +3,8 @@
 import hashlib
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,12 @@ from kpx_spacy.mlm.finetune.masking import Masker
 from kpx_spacy.mlm.finetune.settings import FinetuneSettings
 from kpx_spacy.mlm.finetune.training import Training, mean_loss
 from kpx_spacy.mlm.passes import Batch
+from kpx_spacy.wording import counted, duration
 
 Progress = Callable[[int, int], None]
+
+# A dry run takes this many steps after the first, or stops after this long.
+_TIMED_STEPS, _TIMING_SECONDS = 5, 10
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,27 @@ class FinetuneReport:
         return "\n".join(lines)
 
 
+@dataclass(frozen=True)
+class FinetuneEstimate:
+    """The work that a run has left."""
+
+    base_model: str
+    device: str
+    precision: str
+    training_pieces: int
+    steps: int
+    steps_left: int
+    seconds: float
+
+    def __str__(self) -> str:
+        return (
+            f"Model: {self.base_model} ({self.precision} on {self.device}): "
+            f"{counted(self.training_pieces, 'piece')} to train on, "
+            f"{self.steps_left:,} of {counted(self.steps, 'step')} left\n"
+            f"Estimated time: {duration(self.seconds)}"
+        )
+
+
 def finetune(
     passages: Iterable[Sentence],
     out: Path | str,
@@ -67,20 +93,30 @@ def finetune(
     `lang` picks the model and adapter where `settings` names none. `progress` gets the steps done
     and the steps in all.
     """
-    folder = ModelFolder(Path(out))
+    run = _prepared(passages, Path(out), settings, lang)
+    if finished := run.finished_report():
+        return finished
+    with run.folder.claimed(), run.on_device():
+        return run.train(progress)
+
+
+def rehearse(
+    passages: Iterable[Sentence], out: Path | str, settings: FinetuneSettings, *, lang: str
+) -> FinetuneEstimate:
+    """What `finetune` would do, timed on a few real steps. Nothing is written."""
+    run = _prepared(passages, Path(out), settings, lang)
+    with run.on_device():
+        return run.rehearse()
+
+
+def _prepared(
+    passages: Iterable[Sentence], out: Path, settings: FinetuneSettings, lang: str
+) -> _Run:
+    folder = ModelFolder(out)
     folder.check_is_ours(unless_finished=True)
     if settings.model and Path(settings.model).resolve() == folder.path.resolve():
         raise KpxError(f"{out} holds the model to start from. Give another folder for the result.")
-    run = _Run(passages, resolve_settings(settings, lang), folder)
-    if finished := folder.finished_report(run.fingerprint):
-        return replace(FinetuneReport(**finished), steps_already_done=finished["steps"])
-    accelerators = [] if run.device.type == "cpu" else [run.device]
-    with (
-        folder.claimed(),
-        torch.random.fork_rng(accelerators, device_type=run.device.type),
-        enough_memory(run.device, f"Lower batch_size, which is {settings.batch_size}."),
-    ):
-        return run.train(progress)
+    return _Run(passages, resolve_settings(settings, lang), folder)
 
 
 def resolve_settings(settings: FinetuneSettings, lang: str) -> FinetuneSettings:
@@ -104,7 +140,7 @@ class _Run:
     def __init__(
         self, passages: Iterable[Sentence], settings: FinetuneSettings, folder: ModelFolder
     ) -> None:
-        self._settings, self._folder, self._base = settings, folder, str(settings.model)
+        self._settings, self.folder, self._base = settings, folder, str(settings.model)
         self.device = torch.device(settings.device)
         self._tokenizer = loading.load_tokenizer(self._base)
         self._masker = Masker(settings, self._tokenizer.mask_token_id, len(self._tokenizer))
@@ -119,15 +155,62 @@ class _Run:
                 "Choose a model for the language of the corpus."
             )
 
-    def train(self, progress: Progress | None) -> FinetuneReport:
+    def finished_report(self) -> FinetuneReport | None:
+        if (finished := self.folder.finished_report(self.fingerprint)) is None:
+            return None
+        return replace(FinetuneReport(**finished), steps_already_done=finished["steps"])
+
+    @contextmanager
+    def on_device(self) -> Iterator[None]:
+        accelerators = [] if self.device.type == "cpu" else [self.device]
+        with (
+            torch.random.fork_rng(accelerators, device_type=self.device.type),
+            enough_memory(self.device, f"Lower batch_size, which is {self._settings.batch_size}."),
+        ):
+            yield
+
+    def rehearse(self) -> FinetuneEstimate:
+        work = self._base, str(self.device), self._settings.precision, self._blocks.ids.size
+        if finished := self.finished_report():
+            return FinetuneEstimate(*work, finished.steps, 0, 0.0)
+        self.folder.check_is_ours()
+        started = time.perf_counter()
+        training = self._new_training()
+        self._resume(training)
+        steps_left, training.step = training.n_steps - training.step, 0
+        times = [self._timed_step(training)]  # It pays for what is set up once.
+        seconds = time.perf_counter() - started - times[0]
+        while len(times) <= _TIMED_STEPS and sum(times[1:]) < _TIMING_SECONDS:
+            training.step = 0
+            times.append(self._timed_step(training))
+        seconds += steps_left * float(np.median(times[1:]))
+        started = time.perf_counter()
+        mean_loss(training.model, self._held_out[:1], self._settings.precision)
+        seconds += 2 * len(self._held_out) * (time.perf_counter() - started)
+        return FinetuneEstimate(*work, training.n_steps, steps_left, seconds)
+
+    def _timed_step(self, training: Training) -> float:
+        started = time.perf_counter()
+        training.take_step()
+        if self.device.type != "cpu":
+            torch.accelerator.synchronize(self.device)
+        return time.perf_counter() - started
+
+    def _new_training(self) -> Training:
         model = loading.load_masked_model(self._base).to(self.device)
         if self._settings.adapter:
             model.base_model.set_default_language(self._settings.adapter)
-        training = Training(model, self._blocks, self._masker)
-        loss_before = self._held_out_loss(model)
-        if checkpoint := self._folder.load_checkpoint(self.fingerprint):
+        return Training(model, self._blocks, self._masker)
+
+    def _resume(self, training: Training) -> None:
+        if checkpoint := self.folder.load_checkpoint(self.fingerprint):
             training.restore(*checkpoint)
-        del checkpoint
+
+    def train(self, progress: Progress | None) -> FinetuneReport:
+        training = self._new_training()
+        model = training.model
+        loss_before = self._held_out_loss(model)
+        self._resume(training)
         first_step = training.step
         speed = self._take_steps(training, progress)
         report = FinetuneReport(
@@ -146,7 +229,7 @@ class _Run:
             "report": asdict(report),
         }
         with loading.quiet():
-            self._folder.publish(model, self._tokenizer, record)
+            self.folder.publish(model, self._tokenizer, record)
         return replace(report, steps_already_done=first_step, pieces_per_second=speed)
 
     def _take_steps(self, training: Training, progress: Progress | None) -> float | None:
@@ -157,7 +240,7 @@ class _Run:
                 progress(training.step, training.n_steps)
             n_pieces += training.take_step()
             if time.perf_counter() - saved >= 60 * self._settings.checkpoint_minutes:
-                self._folder.save_checkpoint(self.fingerprint, *training.state())
+                self.folder.save_checkpoint(self.fingerprint, *training.state())
                 saved = time.perf_counter()
         if progress:
             progress(training.step, training.n_steps)

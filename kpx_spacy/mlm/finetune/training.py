@@ -99,7 +99,7 @@ def mean_loss(model: Any, batches: Iterable[Batch], precision: str = "fp32") -> 
     """The cross-entropy in nats for each masked piece."""
     forward = GeneralForward(model.eval(), DTYPES[precision])
     sums = [(_summed_loss(forward, batch).item(), len(batch.targets)) for batch in batches]
-    return sum(loss for loss, _ in sums) / sum(n_pieces for _, n_pieces in sums)
+    return sum(loss for loss, _ in sums) / max(sum(n_pieces for _, n_pieces in sums), 1)
 
 
 def _summed_loss(forward: GeneralForward, batch: Batch) -> Tensor:
