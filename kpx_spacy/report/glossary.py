@@ -37,6 +37,7 @@ DESCRIPTIVE = {
 }
 SCORING = {
     "score": "What the list is ranked by",
+    "list_score": "The list's own score, where --rank-by has replaced it",
     "cohesion": "How far the rest of it settles each end, for the model",
     "freedom": "How varied the words around it are",
     "exclusivity": "How far one side predicts the other in the corpus",

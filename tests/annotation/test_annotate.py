@@ -189,6 +189,7 @@ def test_the_page_is_offline_and_keeps_text_as_text(run, file, expected):
         s.text.split() for s in expected.spans["chunks"]
     ]
     assert page.findtext(".//h2") == file.name
+    assert page.xpath("//*[@id='key']//mark/text()") == ["0.9", "0.6", "0.3"]
     assert not page.xpath("//script | //b | //i | //link | //*[@src]")
     assert "://" not in source
 

@@ -10,7 +10,11 @@ import spacy
 from spacy.tokens import DocBin
 
 from kpx_spacy import Results, export, rank_corpus
+from kpx_spacy.report.explore.app import make_app
+from kpx_spacy.report.page import write_report
 from tests.released.write_fixture import CORPUS, SETTINGS, TEXTS, doc_values, store_values
+
+LINK = "http://127.0.0.1:8737/?token=token"
 
 
 @pytest.fixture
@@ -34,6 +38,13 @@ def test_a_store_opens_with_its_tables_and_lines(values):
     assert all(len(values["store"][name]["data"]) for name in ("phrases", "keyphrases", "patterns"))
     export(Results("results"), "lists.xlsx")
     assert Path("lists.xlsx").stat().st_size
+
+
+def test_a_store_gives_a_page_and_is_served(values):
+    results = Results("results")
+    write_report(results, Path("again.html"))
+    assert "were ranked by" in Path("again.html").read_text(encoding="utf-8")
+    assert b"red tape" in make_app(results.out, "token").test_client().get(LINK).data
 
 
 def test_its_folder_takes_a_new_run_which_reuses_the_scores(values):

@@ -1,5 +1,7 @@
 """What each measure is called in a sentence."""
 
+from typing import Any
+
 # These also list the words that the corpus underuses.
 WITH_UNDERUSE = {
     "llr": "log-likelihood, G²",
@@ -20,6 +22,11 @@ BY_FREQUENCY = WITH_UNDERUSE | {
     "t-score": "t-score",
     "log-dice": "logDice",
 }
+
+
+def ranked_by(method: dict[str, Any]) -> str:
+    """The measure that gave a list its order. With `--rank-by`, its own only chose the rows."""
+    return method.get("rank_by") or method.get("measure", "")
 
 
 def measure_name(measure: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.report.methods.facts import as_words, side_names
-from kpx_spacy.report.methods.measures import BY_FREQUENCY, WITH_UNDERUSE, measure_name
+from kpx_spacy.report.methods.measures import BY_FREQUENCY, WITH_UNDERUSE, measure_name, ranked_by
 from kpx_spacy.report.methods.privacy import file_name
 from kpx_spacy.settings import LISTS
 from kpx_spacy.wording import counted, listed
@@ -16,7 +16,7 @@ _CASE_RULES = {
     "keep": "Letter case was kept.",
     "sentence": "Letter case was kept, except at a sentence's start.",
 }
-_NAMED_IN_THE_SENTENCE = ("rows", "measure", "min_count", "by_lemma", "reference")
+_NAMED_IN_THE_SENTENCE = ("rows", "measure", "rank_by", "min_count", "by_lemma", "reference")
 
 Record = dict[str, Any]
 
@@ -88,8 +88,10 @@ def _ranking(name: str, run: Record, columns: set[str]) -> str:
     if not method["rows"]:
         return f"No {LISTS[name].title.lower()} were found."
     details = [f"minimum count {method['min_count']}"] if method.get("min_count") else []
-    if method["measure"] in WITH_UNDERUSE:
-        details[-1] += ", which significantly underused words need only in the background"
+    if ranked_by(method) in WITH_UNDERUSE:
+        details.append("significantly underused rows may be rare or absent in the corpus")
+    if ranked_by(method) != method["measure"]:
+        details.insert(0, f"chosen as for {measure_name(method['measure'])}")
     if method.get("by_lemma"):
         details.append("forms grouped by lemma")
     if method.get("reference"):
@@ -104,9 +106,9 @@ def _ranking(name: str, run: Record, columns: set[str]) -> str:
         for key, value in method.items()
         if key not in _NAMED_IN_THE_SENTENCE and value is not None
     ]
-    ranked = f"{LISTS[name].title} ({counted(method['rows'], 'row')}) were ranked by"
+    rows = f"{LISTS[name].title} ({counted(method['rows'], 'row')})"
     in_brackets = f" ({'; '.join(details)})" if details else ""
-    return f"{ranked} {measure_name(method['measure'])}{in_brackets}."
+    return f"{rows} were ranked by {measure_name(ranked_by(method))}{in_brackets}."
 
 
 def _models(run: Record, columns: dict[str, set[str]]) -> Iterator[str]:
@@ -154,7 +156,7 @@ def _finetuning(record: Record | None, is_foreground: bool) -> str:
 
 def _repeats(run: Record, methods: dict[str, Record]) -> Iterator[str]:
     rule = run["settings"]["repeats"]
-    counting = [LISTS[n].title.lower() for n in methods if methods[n]["measure"] in BY_FREQUENCY]
+    counting = [LISTS[n].title.lower() for n in methods if ranked_by(methods[n]) in BY_FREQUENCY]
     if rule != "once" or not counting or not run["duplicates"]["words"]:
         yield describe_repeats(run["duplicates"], rule)
         return

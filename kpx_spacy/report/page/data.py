@@ -13,7 +13,7 @@ from kpx_spacy.corpus.search.rows import read_occurrences
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.report.glossary import SCORES
 from kpx_spacy.report.methods import side_names, without_folders
-from kpx_spacy.report.methods.measures import measure_name
+from kpx_spacy.report.methods.measures import measure_name, ranked_by
 from kpx_spacy.report.page.columns import page_columns
 from kpx_spacy.report.page.lines import CONTEXT_CHARACTERS, Quotations
 from kpx_spacy.report.page.sections import Sections
@@ -49,8 +49,8 @@ def page_data(
             "name": name,
             "title": LISTS[name].title,
             "total": method["rows"],
-            "rankedBy": measure_name(method.get("measure", "")),
-            "formula": SCORES.get(method.get("measure", ""), ""),
+            "rankedBy": measure_name(ranked_by(method)),
+            "formula": SCORES.get(ranked_by(method), ""),
             "whyEmpty": without_folders(method.get("why_empty", "")),
             "columns": page_columns(tables[name], method.get("measure")),
             "spread": spread.of_list(name) if name in filled else [],
