@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from kpx_spacy.errors import KpxError
-from kpx_spacy.files import remove_drafts, written_whole
+from kpx_spacy.files import check_writable, remove_drafts, written_whole
 from kpx_spacy.store.layout import DECISIONS, DECISIONS_LOCK, SAVED_DECISIONS, STORE
 from kpx_spacy.store.tsv import write_cells
 
@@ -54,6 +54,7 @@ class DecisionsFile:
     @contextmanager
     def editing(self) -> Iterator[None]:
         """Other threads and processes wait, so read the file afresh in here."""
+        check_writable(self.path)
         with FileLock(self._record.with_name(DECISIONS_LOCK)):
             remove_drafts(self.path.parent, f".{DECISIONS}")
             yield

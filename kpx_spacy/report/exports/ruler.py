@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from spacy.language import Language
 from spacy.tokens import Span, Token
 
 from kpx_spacy.corpus.results import Results
-from kpx_spacy.corpus.search.concordance import context_bounds
+from kpx_spacy.corpus.search.concordance import context_bounds, match_parts
+from kpx_spacy.corpus.search.matches import Matches
 from kpx_spacy.corpus.search.query import SLOT
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.report.exports.chosen import Chosen
@@ -26,6 +28,8 @@ _OPTIONAL_SPACE = {"TEXT": {"REGEX": r"^[^\S\n]*\n?[^\S\n]*\Z"}, "OP": "?"}
 _NO_BREAK = r"""^(?![.!?;:()\[\]{}"'“”‘’„«»…–—/%&*。！？；：]+\Z|--|\s*\n\s*\n)"""
 # The tokenizer decides by what surrounds a phrase: "U.S." or "U.S" and ".".
 _CONTEXT_CHARACTERS = 20
+# Where the corpus has a gap, new text may have one of this many tokens.
+_GAP_TOKENS = 4
 
 
 def ruler_patterns(
@@ -49,11 +53,12 @@ def _patterns(chosen: Chosen) -> list[dict[str, Any]]:
         found: dict[str, tuple[int, Pattern]] = {}
         for shard in corpus if rows else ():
             occurrences = results.occurrences(name, shard.number)
-            for rank, span in _spellings(shard, occurrences[occurrences["rank"].isin(rows)], nlp):
+            own = occurrences[occurrences["rank"].isin(rows)]
+            for rank, parts in _spellings(shard, own, nlp):
                 variants = (
-                    _frame(span, rows[rank], attribute, nlp)
-                    if name == "patterns"
-                    else [_fixed(span, attribute)]
+                    _frame(parts[0], rows[rank], attribute, nlp)
+                    if "slot_width" in table
+                    else [_with_gaps(parts, attribute)]
                 )
                 found |= {json.dumps([rank, pattern]): (rank, pattern) for pattern in variants}
         patterns += [
@@ -72,17 +77,33 @@ def write_ruler_patterns(chosen: Chosen, path: Path) -> None:
     path.write_bytes("".join(lines).encode())
 
 
-def _spellings(shard: Shard, found: pd.DataFrame, nlp: Language) -> Iterator[tuple[int, Span]]:
-    """Each spelling of each row once, in the tokens of `nlp`, which need not be the corpus's."""
+def _spellings(
+    shard: Shard, found: pd.DataFrame, nlp: Language
+) -> Iterator[tuple[int, list[Span]]]:
+    """Each spelling of each row once, in the tokens of `nlp`, which need not be the corpus's.
+
+    It comes in parts: members, a gap, members and so on.
+    """
+    spelling = shard.spelling_keys(*found[["start", "end"]].to_numpy(np.int64).T)
+    found = found[~found.assign(start=0, end=0, spelling=spelling).duplicated()]
     rank, start, end = found[["rank", "start", "end"]].to_numpy(np.int64).T
-    spelling = shard.spelling_keys(start, end)
-    is_first = ~pd.DataFrame({"rank": rank, "spelling": spelling}).duplicated().to_numpy()
-    rank, start, end = rank[is_first], start[is_first], end[is_first]
+    members = found["members"].to_numpy() if "members" in found else None
+    matches = match_parts(shard, Matches.in_shard(shard.number, start, end, members))
     left, right = context_bounds(shard, start, end, _CONTEXT_CHARACTERS)
-    texts = shard.texts(left, right), shard.texts(left, end), shard.texts(start, end)
-    for number, context, up_to_end, phrase in zip(rank.tolist(), *texts, strict=True):
-        span = nlp.make_doc(context).char_span(len(up_to_end) - len(phrase), len(up_to_end))
-        yield number, span or nlp.make_doc(phrase)[:]
+    texts = shard.texts(left, right), shard.texts(left, end)
+    for number, parts, context, up_to_end in zip(rank.tolist(), matches, *texts, strict=True):
+        doc, offset = nlp.make_doc(context), len(up_to_end) - sum(map(len, parts))
+        bounds = pairwise(accumulate(map(len, parts), initial=offset))
+        spans = [doc.char_span(a, b) or nlp.make_doc(context[a:b].strip())[:] for a, b in bounds]
+        yield number, spans
+
+
+def _with_gaps(parts: list[Span], attribute: str) -> Pattern:
+    pattern = _fixed(parts[0], attribute)
+    for gap, members in zip(parts[1::2], parts[2::2], strict=True):
+        tokens = {"TEXT": {"REGEX": _NO_BREAK}, "OP": f"{{1,{max(len(gap), _GAP_TOKENS)}}}"}
+        pattern += [tokens, *_fixed(members, attribute)]
+    return pattern
 
 
 def _fixed(span: Span, attribute: str) -> Pattern:

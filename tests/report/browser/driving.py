@@ -3,7 +3,7 @@
 import os
 import shutil
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from urllib.parse import urldefrag, urlencode
 
 import pytest
 from selenium import webdriver
@@ -68,7 +68,7 @@ class Page:
         return self.settled()
 
     def go(self, **state):
-        self.run("address.go(arguments[0])", state)
+        self.browser.get(f"{urldefrag(self.browser.current_url).url}#{urlencode(state)}")
 
     @contextmanager
     def other_tab(self):

@@ -1,10 +1,14 @@
 """Tables, the opened row and the address."""
 
+import base64
 import io
+import re
 import shutil
+import unicodedata
 
 import numpy as np
 import pandas as pd
+import pypdfium2
 import pytest
 from selenium.webdriver import Keys
 
@@ -15,6 +19,10 @@ from tests.report.hostile import HEBREW, MARKUP
 
 FAMILY = "👨‍👩‍👧"
 LONG_NAME = "/news/2021/a rather long name for a document, which goes on and on/b /2"
+
+
+def letters(text):
+    return re.sub("[^A-Za-z]", "", unicodedata.normalize("NFKC", text))
 
 
 @pytest.fixture(scope="module")
@@ -97,12 +105,13 @@ def test_awkward_spellings_and_names_are_found_and_shown_whole(page, link_to, aw
 
 def test_a_comparison_is_named_and_has_both_sides_lines(page, link_to, compared):
     phrase = compared.phrases.nlargest(1, "f2")["phrase"].item()
-    page.open(link_to(compared), view="phrases", row=phrase)
+    page.open(link := link_to(compared), view="phrases", row=phrase)
     assert page.texts("#subject strong") == page.texts("th small") == ["party=Red", "the rest"]
     assert page.texts(".sides .label") == ["party=Red", "the rest"]
     page.choose("side", "background")
     lines = compared.kwic(phrase, background=True)
     assert page.texts(".lines .source bdi")[:100] == lines["document"].tolist()[:100]
+    assert page.open(link, width=390).overflow() == 0
 
 
 def test_the_keyboard_alone_works_every_view_at_390_pixels(page, link_to, results):
@@ -119,6 +128,17 @@ def test_the_keyboard_alone_works_every_view_at_390_pixels(page, link_to, result
     assert page.overflow() == 0
     page.press(Keys.ESCAPE)
     assert page.all("#detail") == [] and page.all("tr:focus", "node.dataset.row") == ["1"]
+
+
+def test_print_has_the_rows_below_the_fold_and_whole_lines(page, results):
+    link = (results.out / "report.html").as_uri()
+    wanted = results.phrases.query("words == 2")["phrase"].tolist()
+    assert len(wanted) > 30
+    page.open(link, view="phrases", row="red tape", most=2)
+    lines = page.texts(".line")
+    pdf = pypdfium2.PdfDocument(base64.b64decode(page.browser.print_page()))
+    printed = letters("".join(sheet.get_textpage().get_text_range() for sheet in pdf))
+    assert [text for text in [*wanted, *lines, "Gries"] if letters(text) not in printed] == []
 
 
 def test_50000_rows_with_odd_columns_beside_an_empty_list(page, results, tmp_path):
@@ -138,8 +158,6 @@ def test_50000_rows_with_odd_columns_beside_an_empty_list(page, results, tmp_pat
     page.open((tmp_path / "report.html").as_uri(), all=1, sort="-novel", closed=1)
     assert "keyphrases.tsv has all 50,010" in page.text(".status")
     assert page.phrases()[:2] == ["row 49998", "row 49996"] and len(page.phrases()) <= 200
-    page.run("dispatchEvent(new Event('beforeprint'))")
-    assert len(page.phrases()) == 1000
     page.fill("[name=q]", "row 43211")
     assert page.phrases() == ["row 43211"]
     page.click("#tab-phrases")

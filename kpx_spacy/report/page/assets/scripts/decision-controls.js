@@ -21,7 +21,8 @@ class DecisionControls {
   constructor(onDone) {
     this.buttons = Object.entries(VERDICTS).map(([name, { label, sign, key }]) => {
       const toggle = () => decide(this.target, decisions.of(this.target).decision === name ? "" : name);
-      return button(`${sign} ${label}`, toggle, { name, class: `button ${name}`, title: `Key: ${key}` });
+      const hint = element("kbd", { "aria-hidden": true }, key);
+      return button([`${sign} ${label}`, hint], toggle, { name, class: `button ${name}`, "aria-keyshortcuts": key });
     });
     this.note = element("textarea", {
       name: "note",

@@ -18,8 +18,8 @@ class DecisionsView {
         {},
         DATA.server
           ? "Each decision is written to decisions.tsv in the results folder at once."
-          : "This browser keeps what you decide here. To export a glossary, download the decisions and put " +
-              "the file into the results folder, or add its lines to the decisions.tsv there.",
+          : "This browser keeps what you decide here. For a glossary, download the decisions. If the results folder " +
+              "has a decisions.tsv, add the lines to its end. If not, move the file there.",
       ),
       element(
         "p",

@@ -51,13 +51,19 @@ class Detail {
     this.node.ariaLabel = `Details of ${list.phrases[row]}`;
     this.decision?.show(targetOf(list, row));
     refill(this.facts, factsOf(list, row));
-    const bars = [oddsOf(list, row), sidesOf(list, row)].filter(Boolean);
+    const [odds, sides] = [oddsOf(list, row), sidesOf(list, row)];
     const factors = figuresOf(list, row, factorsOf(list));
-    const score = element("section", {}, element("h3", {}, "How the score came about"), bars.length ? bars : factors);
+    const section = (title, content) => content && element("section", {}, element("h3", {}, title), content);
+    const isFolded = odds || sides;
+    const sections = [
+      odds ? section("What the model sees", odds) : !isFolded && section("How the score came about", factors),
+      section("Comparison", sides),
+      dispersionOf(list, row),
+    ];
     const counts = list.columns.filter(({ scores, name }) => !scores && !(name in TEXT_FACTS) && name !== "phrase");
     const summary = element("summary", {}, "All counts and measures");
-    const all = element("details", {}, summary, bars.length > 0 && factors, figuresOf(list, row, counts));
-    refill(this.figures, element("div", { class: "pair" }, score, dispersionOf(list, row)), all);
+    const all = element("details", {}, summary, isFolded && factors, figuresOf(list, row, counts));
+    refill(this.figures, element("div", { class: "pair" }, sections), all);
     this.node.scrollTop = 0;
   }
 

@@ -53,7 +53,7 @@ function sidesOf(list, row) {
   const bars = [DATA.comparison.corpus, DATA.comparison.background].map((label, side) => ({
     label,
     share: rates[side] / Math.max(...rates),
-    value: decimal(rates[side]),
+    value: rates[side] ? decimal(rates[side]) : 0,
     isDull: side > 0,
   }));
   const figures = ["G2", "log_ratio"].filter((name) => list.has(name)).map((name) => `${name} ${list.shown(name, row)}`);

@@ -114,8 +114,9 @@ class FigureView {
     const left = all.length - groups.length;
     refill(
       this.below,
+      DATA.comparison && note(`It covers ${DATA.comparison.corpus}, without ${DATA.comparison.background}.`),
       left > 0 && note(`${counted(left, "group")}, from “${all[groups.length]}” on, not drawn. “Save numbers” has all.`),
-      values === "interval" && note("Intervals take occurrences for independent. A clumped phrase varies more."),
+      values === "interval" && note("Intervals assume independent occurrences. A clumped phrase varies more."),
       element("details", {}, element("summary", {}, "The numbers"), this.numbers(groups)),
     );
   }
