@@ -25,7 +25,7 @@ class ServedRun:
             # The browser keeps unsaved decisions under it.
             "folder": hashlib.sha256(bytes(results.out.resolve())).hexdigest()[:16],
             "fields": fields_for_figures(results),
-            "hasLemmas": results.corpus.lexicon.has("lemma"),
+            "hasLemmas": results.corpus.lexicon.knows_lemmas,
         }
         decisions = {"verdicts": [], "undone": [], "problem": None}  # The page asks for them.
         self.page = render(
