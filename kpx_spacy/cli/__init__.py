@@ -21,10 +21,10 @@ from kpx_spacy.cli.rank import rank
 from kpx_spacy.cli.search_options import SEARCH_CONTEXT
 from kpx_spacy.cli.table import table
 from kpx_spacy.cli.thesis import thesis
-from kpx_spacy.cli.training_data import convert, silver
+from kpx_spacy.cli.training_data import convert, idiom_data, silver
 from kpx_spacy.errors import KpxError
 
-_IN_PROJECT_FILE = ("rank", "thesis", "finetune", "convert", "silver")
+_IN_PROJECT_FILE = ("rank", "thesis", "finetune", "convert", "silver", "idiom-data")
 
 
 class _Commands(TyperGroup):
@@ -51,7 +51,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _FOR_RESULTS = (rank, explore, kwic, collocates, table, export, annotate, evaluate, thesis)
-_FOR_PROJECTS = (finetune, convert, silver, init, demo_corpus)
+_FOR_PROJECTS = (finetune, convert, silver, idiom_data, init, demo_corpus)
 for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
     app.command(context_settings=SEARCH_CONTEXT if command in (kwic, collocates) else None)(command)
 

@@ -1,4 +1,4 @@
-"""`kpx convert` and `kpx silver`: training data for `phrase_tagger`."""
+"""`kpx convert`, `kpx silver` and `kpx idiom-data`: training data for the taggers."""
 
 from pathlib import Path
 from typing import Annotated
@@ -25,6 +25,10 @@ def convert(
     spans_key: Annotated[
         str | None, typer.Option(help="The span group. Else keyphrases or chunks, by the format.")
     ] = None,
+    gaps: Annotated[
+        bool,
+        typer.Option("--gaps", help="Keep expressions with gaps, for a head that links words."),
+    ] = False,
     lang: options.Lang = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
@@ -38,6 +42,7 @@ def convert(
         file,
         format=format,
         spans_key=spans_key,
+        gaps=gaps,
         lang=lang,
         text_column=text_column,
         encoding=encoding,
@@ -76,3 +81,43 @@ def silver(
         skip_bad=skip_bad,
     )
     typer.echo(files.write(docs))
+
+
+def idiom_data(
+    corpus: options.Corpus,
+    dictionary: Annotated[Path, typer.Option(help="Idioms, one citation form a line.")],
+    out: Out,
+    held_out: HeldOut = None,
+    share: Annotated[
+        float, typer.Option(help="The share of the idioms whose sentences --held-out gets.")
+    ] = 0.1,
+    per_entry: Annotated[
+        int, typer.Option(help="The most sentences that the corpus gives for one idiom.")
+    ] = 4,
+    examples: Annotated[
+        Path | None, typer.Option(help="More sentences, one a line, that use entries as idioms.")
+    ] = None,
+    literal: Annotated[
+        Path | None, typer.Option(help="Sentences with no idiom, such as literal uses of entries.")
+    ] = None,
+    lang: options.Lang = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Make training data for idiom_tagger from a dictionary and a corpus."""
+    from kpx_spacy.readers.source import ReadingOptions
+    from kpx_spacy.tagger.idioms import training_data
+    from kpx_spacy.tagger.labels.output import TrainingFiles
+
+    files = TrainingFiles(out, held_out, share)
+    data = training_data.idiom_data(
+        corpus,
+        dictionary,
+        examples=examples,
+        literal=literal,
+        per_entry=per_entry,
+        lang=lang,
+        options=ReadingOptions(text_column, skip_bad, encoding),
+    )
+    typer.echo(files.write(data.docs, data.left_out, data.is_held_out(share)))

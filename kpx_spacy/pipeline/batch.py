@@ -55,12 +55,21 @@ class DocBatch:
             store_values(doc, attr, *self.characters(scored[own]), values[own])
 
     def store_chunks(
-        self, spans_key: str, attr: str, spans: Spans, scores: np.ndarray, labels: Sequence[str]
+        self,
+        spans_key: str,
+        attr: str,
+        spans: Spans,
+        scores: np.ndarray,
+        labels: Sequence[str],
+        kb_ids: Sequence[str] | None = None,
     ) -> None:
         """Put spans into each Doc's group, with their confidences."""
         for doc, own in self.by_doc(spans):
             rows = np.c_[*self.tokens(spans[own]), own].tolist()
-            chunks = [Span(doc, start, end, labels[index]) for start, end, index in rows]
+            chunks = [
+                Span(doc, start, end, labels[index], kb_id=kb_ids[index] if kb_ids else 0)
+                for start, end, index in rows
+            ]
             doc.spans[spans_key] = AnchoredGroup(doc, spans_key, chunks, scores=scores[own])
             store_values(doc, attr, *self.characters(spans[own]), scores[own])
 

@@ -34,6 +34,11 @@ def add_score_extensions(attr: str) -> None:
     _add_extension(Doc, attr, partial(_ranked_spans, attr), partial(_set_ranked_spans, attr))
 
 
+def add_span_getter(attr: str, getter: Callable[[Span], Any]) -> None:
+    """Register `span._.<attr>` for what a Doc holds outside its user data."""
+    _add_extension(Span, attr, partial(getter))
+
+
 def add_word_extension(attr: str) -> None:
     """Register `token._.<attr>`, which gives a list."""
     _add_extension(Token, attr, partial(_word_value, attr))

@@ -9,6 +9,7 @@ from thinc.api import Model
 from kpx_spacy.errors import check_choice, check_range
 
 _DEPTHS = (0.33, 0.5, 0.67)
+_IDIOM_DEPTHS = (0.33, 0.67, 0.83)
 
 
 @registry.architectures("kpx.SpanHead.v1")
@@ -52,6 +53,39 @@ def build_bio_head(
     build = partial(BioHead, width=width, lstm=lstm, crf=crf)
     plan = HeadPlan(build, States(tuple(depths)), max_words, context_words)
     return head_layer(plan, learn_rate_factor, adversarial=adversarial)
+
+
+@registry.architectures("kpx.LinkHead.v1")
+def build_link_head(
+    depths: Sequence[float] = _DEPTHS,
+    reach: int = 10,
+    width: int = 128,
+    doubt: float = 0.0,
+    adversarial: float = 0.05,
+    learn_rate_factor: float = 1.0,
+) -> Model:
+    from kpx_spacy.idioms.grammar import Role
+    from kpx_spacy.tagger.features import States
+    from kpx_spacy.tagger.head_layer import HeadPlan, head_layer
+    from kpx_spacy.tagger.heads.link_head import LinkHead
+
+    check_range("width", width, 2)
+    check_range("doubt", doubt, 0, 1)
+    build = partial(LinkHead, width=width, lstm=True, reach=reach, n_roles=len(Role))
+    plan = HeadPlan(build, States(tuple(depths)), reach, links=True)
+    return head_layer(plan, learn_rate_factor, doubt=doubt, adversarial=adversarial)
+
+
+@registry.architectures("kpx.IdiomHead.v1")
+def build_idiom_head(
+    depths: Sequence[float] = _IDIOM_DEPTHS,
+    reach: int = 16,
+    width: int = 192,
+    doubt: float = 0.0,
+    adversarial: float = 0.0,
+    learn_rate_factor: float = 1.0,
+) -> Model:
+    return build_link_head(depths, reach, width, doubt, adversarial, learn_rate_factor)
 
 
 @registry.architectures("kpx.AttentionHead.v1")

@@ -26,6 +26,8 @@ def with_untidy_copy(nlp: Language, example: Example, *, level: float) -> Iterat
     reference, place = predicted.copy(), {token.i: index for index, token in enumerate(kept)}
     for key, group in doc.spans.items():
         reference.spans[key] = [
-            Span(reference, place[s.start], place[s.end - 1] + 1, s.label) for s in group if len(s)
+            Span(reference, place[s.start], place[s.end - 1] + 1, s.label_, kb_id=s.kb_id_)
+            for s in group
+            if len(s)
         ]
     yield Example(predicted, reference)

@@ -1,6 +1,6 @@
 """The `phrase_tagger` component."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from itertools import islice
@@ -14,8 +14,8 @@ from thinc.api import Model, Optimizer, noop, set_dropout_rate
 
 from kpx_spacy.errors import KpxError, check_probability
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.pipeline.batch import DocBatch
-from kpx_spacy.pipeline.extensions import add_score_extensions
+from kpx_spacy.pipeline.batch import LABEL, DocBatch
+from kpx_spacy.pipeline.extensions import add_score_extensions, add_span_getter
 from kpx_spacy.pipeline.scores import weigh_own_scores
 from kpx_spacy.tagger import head_layer
 from kpx_spacy.tagger.encoders import (
@@ -25,12 +25,16 @@ from kpx_spacy.tagger.encoders import (
     probe_encoder,
 )
 from kpx_spacy.tagger.features import FrozenFeatures, States
+from kpx_spacy.tagger.gaps import member_tokens
 from kpx_spacy.tagger.gold import Gold, check_language, survey
 from kpx_spacy.tagger.head_layer import HeadFacts, HeadPlan
+from kpx_spacy.tagger.heads.chains import best_chains
 from kpx_spacy.tagger.heads.head import Lesson
+from kpx_spacy.tagger.heads.link_head import LinkScores
+from kpx_spacy.tagger.links import EACH_WORD, LinkGold, link_scores, member_bits, store_gaps
 from kpx_spacy.tagger.rows import Rows, phrase_numbers, plan_rows
 from kpx_spacy.tagger.saving import HeadPipe
-from kpx_spacy.tagger.shipped import load_shipped_head
+from kpx_spacy.tagger.shipped import PHRASE_HEADS
 from kpx_spacy.text.spans import Spans
 from kpx_spacy.text.words import Words
 
@@ -52,6 +56,7 @@ class PhraseTagger(HeadPipe):
     The head reads the frozen `model`, or else `tok2vec`, which is trained with it.
     """
 
+    shipped = PHRASE_HEADS
     reads_inner_words = False
     needs_head = False
     attr_setting = "spans_key"
@@ -89,6 +94,8 @@ class PhraseTagger(HeadPipe):
         self._cache_bytes = int(cache_gb * 1e9)
         self.claim_attr(f"{spans_key}_confidence")
         add_score_extensions(str(self.attr))
+        if self.plan.links:
+            add_span_getter("members", member_tokens)
 
     @property
     def threshold(self) -> float:
@@ -107,8 +114,7 @@ class PhraseTagger(HeadPipe):
     ) -> None:
         """With examples, starts a new head. Without, loads the shipped one if it has none."""
         sample = list(islice(get_examples(), _SAMPLE_SIZE)) if get_examples else []
-        examples = get_examples() if get_examples else []
-        labels, min_words = survey(examples, self.spans_key, self.plan.max_words)
+        labels, min_words = self._survey(get_examples() if get_examples else [])
         if labels:
             width, fingerprint = self._start_encoder(sample)
             facts = HeadFacts(str(self.plan), width, labels, min_words, fingerprint)
@@ -122,8 +128,20 @@ class PhraseTagger(HeadPipe):
                 f"{self.name!r} in frozen_components."
             )
         elif not self.facts:
-            load_shipped_head(self.head, str(self.nlp.lang), self.models.get("model"))
+            self._load_shipped_head()
         super().initialize()
+
+    def _survey(self, examples: Iterable[Example]) -> tuple[list[str], int]:
+        if not self.plan.links:
+            return survey(examples, self.spans_key, self.plan.max_words)
+        groups = (example.reference.spans.get(self.spans_key, ()) for example in examples)
+        return sorted({span.label_ or LABEL for group in groups for span in group}), 1
+
+    def _load_shipped_head(self) -> None:
+        lang = str(self.nlp.lang)
+        # A model is not loaded only to say that there is no head for it.
+        is_of_use = self.models and self.shipped.languages_for(lang)
+        self.shipped.load(self.head, lang, self.models["model"].engine if is_of_use else None)
 
     def _start_encoder(self, sample: list[Example]) -> tuple[int, list[float]]:
         """Its width, and its fingerprint if it is frozen."""
@@ -134,14 +152,36 @@ class PhraseTagger(HeadPipe):
         return probe_encoder(self.models["model"].engine, self.plan.reading)
 
     def annotate(self, batch: DocBatch) -> None:
-        self._store(batch, self.choose(self.score_spans(batch), self.threshold))
+        self.store(batch, self.find(batch))
 
-    def predict(self, docs: Iterable[Doc]) -> Found:
+    def predict(self, docs: Iterable[Doc]) -> Spans:
         self.initialize()
-        return self.choose(self.score_spans(DocBatch(list(docs))), self.threshold)
+        return self.find(DocBatch(list(docs)))
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Found) -> None:
-        self._store(DocBatch(list(docs)), scores)
+    def set_annotations(self, docs: Iterable[Doc], scores: Spans) -> None:
+        self.store(DocBatch(list(docs)), scores)
+
+    def find(self, batch: DocBatch) -> Spans:
+        if not self.plan.links:
+            return self.choose(self.score_spans(batch), self.threshold)
+        scores = self.score_links(batch)
+        chains = best_chains(scores, self.threshold)
+        start, end, members = member_bits(chain.members for chain in chains)
+        score = np.array([chain.confidence for chain in chains], dtype=np.float32)
+        return Found(
+            batch.text, start, end, members=members, score=score, label=scores.label[start]
+        )
+
+    def store(self, batch: DocBatch, found: Any) -> None:
+        labels = [self.labels[number] for number in found.label.astype(int).tolist()]
+        batch.store_chunks(self.spans_key, str(self.attr), found, found.score, labels)
+        if self.plan.links:
+            store_gaps(batch, self.spans_key, found)
+
+    def score_links(self, batch: DocBatch) -> LinkScores:
+        if not len(batch.text):
+            return LinkScores.empty()
+        return link_scores(self.head, batch.text, self._vectors(batch, is_train=False))
 
     def score_spans(self, batch: DocBatch) -> Found:
         """Every candidate span, whatever the threshold."""
@@ -182,7 +222,7 @@ class PhraseTagger(HeadPipe):
         self._frozen.room = self._cache_bytes
         set_dropout_rate(self.model, drop)
         batch = DocBatch([example.predicted for example in examples])
-        gold = Gold(examples, batch, self.spans_key, self.labels)
+        gold = self._gold(examples, batch)
         vectors = self._vectors(batch, is_train=True)
         for rows in self._rows(batch.text, gold.documents):
             inputs = (vectors(rows), rows, Lesson(gold.targets(rows), drop))
@@ -197,6 +237,11 @@ class PhraseTagger(HeadPipe):
             self.finish_update(sgd)
         return losses
 
+    def _gold(self, examples: Sequence[Example], batch: DocBatch) -> Gold | LinkGold:
+        if self.plan.links:
+            return LinkGold(examples, batch, self.spans_key, self.labels, self.plan.max_words)
+        return Gold(examples, batch, self.spans_key, self.labels)
+
     def _vectors(self, batch: DocBatch, *, is_train: bool) -> Vectors:
         if self.tok2vec:
             return LearntVectors(self.tok2vec, batch, is_train)
@@ -204,8 +249,5 @@ class PhraseTagger(HeadPipe):
 
     def _rows(self, text: Words, documents: np.ndarray | None = None) -> Iterable[Rows]:
         lengths = range(self.facts.min_words, self.plan.max_words + 1)
+        lengths = EACH_WORD if self.plan.links else lengths
         return plan_rows(text, lengths, self.plan.context_words, documents)
-
-    def _store(self, batch: DocBatch, found: Found) -> None:
-        labels = np.array(self.labels, dtype=object)[found.label.astype(int)]
-        batch.store_chunks(self.spans_key, str(self.attr), found, found.score, labels)

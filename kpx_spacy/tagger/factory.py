@@ -11,13 +11,16 @@ from thinc.api import Model
 
 import kpx_spacy.tagger.architectures  # noqa: F401
 from kpx_spacy.errors import KpxError
-from kpx_spacy.pipeline.extensions import add_score_extensions
+from kpx_spacy.pipeline.extensions import add_score_extensions, add_span_getter
 from kpx_spacy.pipeline.factory import ENGINE_DEFAULTS
+from kpx_spacy.tagger.gaps import member_tokens
 
 # Best for the shipped head's recipe on a held-out part of its training data.
 DEFAULT_THRESHOLD = 0.25
 
 # For a process that only loads tagged Docs.
+with suppress(KpxError):
+    add_span_getter("members", member_tokens)
 for _key in ("chunks", "keyphrases"):
     with suppress(KpxError):
         add_score_extensions(f"{_key}_confidence")
@@ -42,6 +45,13 @@ def make_keyphrase_scorer() -> Callable:
     from kpx_spacy.tagger.scoring import score_keyphrases
 
     return score_keyphrases
+
+
+@registry.scorers("kpx.member_scorer.v1")
+def make_member_scorer() -> Callable:
+    from kpx_spacy.tagger.scoring import score_members
+
+    return score_members
 
 
 @Language.factory(

@@ -12,6 +12,7 @@ from kpx_spacy.arrays import find_sorted
 from kpx_spacy.errors import KpxError
 from kpx_spacy.pipeline.batch import LABEL, DocBatch
 from kpx_spacy.pipeline.sentences import read_words
+from kpx_spacy.tagger.gaps import gaps_in
 from kpx_spacy.tagger.heads.head import NO_PHRASE, UNKNOWN
 from kpx_spacy.tagger.rows import MAX_PHRASE_WORDS, Rows
 
@@ -39,12 +40,7 @@ class Gold:
             for first, length, _ in _aligned(example, words.token, negatives_key(spans_key)):
                 targets[_key(offset + first, length)] = NO_PHRASE
             for first, length, label in _aligned(example, words.token, spans_key):
-                if label not in labels:
-                    raise KpxError(
-                        f"The tagger has no label {label!r}, only {', '.join(labels)}. "
-                        "Initialise it with examples that hold every label."
-                    )
-                targets[_key(offset + first, length)] = labels.index(label)
+                targets[_key(offset + first, length)] = label_number(label, labels)
         self._keys = np.array(sorted(targets), dtype=np.int64)
         self._targets = np.array([*(targets[key] for key in self._keys), UNKNOWN])
 
@@ -53,6 +49,15 @@ class Gold:
         place = find_sorted(self._keys, _key(first, rows.length))
         is_stated = (place >= 0) | self._is_partial[rows.text.document[first]]
         return np.where(is_stated, self._targets[place], NO_PHRASE)
+
+
+def label_number(label: str, labels: Sequence[str]) -> int:
+    if label not in labels:
+        raise KpxError(
+            f"The tagger has no label {label!r}, only {', '.join(labels)}. "
+            "Initialise it with examples that hold every label."
+        )
+    return labels.index(label)
 
 
 def survey(examples: Iterable[Example], spans_key: str, max_words: int) -> tuple[list[str], int]:
@@ -73,8 +78,8 @@ def survey(examples: Iterable[Example], spans_key: str, max_words: int) -> tuple
         raise KpxError(f"No training span is {max_words} words or less of one sentence.")
     if n_lost := n_spans - lengths.total():
         log.warning(
-            "%d of %d training spans cannot be learnt: they split a token, cross a sentence's end "
-            "or have more than max_words = %d words.",
+            "%d of %d training spans cannot be learnt: they split a token, cross a sentence's end, "
+            "have a gap or have more than max_words = %d words.",
             *(n_lost, n_spans, max_words),
         )
     # A few expressions become one word in our tokens ("a lot" and "alot"), and set no precedent.
@@ -97,7 +102,8 @@ def check_language(examples: Sequence[Example], lang: str) -> None:
 
 def _aligned(example: Example, tokens: np.ndarray, key: str) -> Iterable[tuple[int, int, str]]:
     """The first word, length and label of each span that falls on the predicted Doc's tokens."""
-    if not (spans := example.reference.spans.get(key)):
+    spans = [span for span in example.reference.spans.get(key, ()) if not gaps_in(span)]
+    if not spans:
         return
     if [token.orth for token in example.x] != [token.orth for token in example.y]:
         spans = example.get_aligned_spans_y2x(spans, allow_overlap=True)

@@ -29,13 +29,14 @@ class HeadPlan:
     max_words: int
     context_words: int = 0
     ranks: bool = False
+    links: bool = False  # It links members, at most `max_words` apart, and judges no spans.
 
     def __post_init__(self) -> None:
         check_range("max_words", self.max_words, 1, MAX_PHRASE_WORDS)
         check_range("context_words", self.context_words, 0, MAX_ROW_WORDS)
 
     def __str__(self) -> str:
-        """All that trained weights depend on."""
+        """All that trained weights depend on. Saved heads hold it, so it must never change."""
         settings = [self.build.keywords, self.reading, self.context_words]
         return " ".join(map(str, [self.build.func.__name__, *settings]))
 

@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 _FOLDER = Path(__file__).with_name("data")
 
@@ -38,6 +39,7 @@ class LanguageData:
     irregular_degrees: WordSet = frozenset()
     vague_nouns: WordSet = frozenset()
     singulars: dict[str, str] = field(default_factory=dict)  # where rules would go wrong
+    idioms: dict[str, Any] = field(default_factory=dict)  # `idioms.grammar` explains its keys
 
 
 def described_languages() -> list[str]:

@@ -31,6 +31,7 @@ def read_gold(
     text_column: str | None = None,
     encoding: str | None = None,
     vocab: Vocab | None = None,
+    gaps: bool = False,
 ) -> tuple[list[Doc], Counter[str]]:
     """The Docs of one file with their phrases in `spans[spans_key]`, and what was left out."""
     with single_file(path, "convert one file at a time", encoding) as source:
@@ -43,7 +44,7 @@ def read_gold(
             docs: Iterator[Doc] = mark_keyphrases(documents, nlp, spans_key or format, left_out)
             return list(docs), left_out
         sentences = SentenceReader(
-            shared_vocab() if vocab is None else vocab, spans_key or "chunks"
+            shared_vocab() if vocab is None else vocab, spans_key or "chunks", gaps=gaps
         )
         return list(getattr(sentences, format)(source)), sentences.left_out
 

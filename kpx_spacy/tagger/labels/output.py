@@ -1,6 +1,7 @@
 """Writing Docs for `spacy train`, with a part held out."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,12 +37,20 @@ class TrainingFiles:
                 raise KpxError(f"{path} exists, and kpx did not write it. Name another file.")
             check_writable(path)
 
-    def write(self, docs: list[Doc], left_out: Counter[str] | None = None) -> str:
-        """Returns an account of what was written. A Doc's first span group holds its phrases."""
+    def write(
+        self,
+        docs: list[Doc],
+        left_out: Counter[str] | None = None,
+        is_held: Sequence[bool] | None = None,
+    ) -> str:
+        """Returns an account of what was written. A Doc's first span group holds its phrases.
+
+        Unless `is_held` says which Docs to hold out, stretches of them are.
+        """
         if not any(next(iter(doc.spans.values())) for doc in docs):
             raise KpxError("Found no phrase to learn from, so nothing was written.")
         lines = []
-        for path, part in self._parts(docs).items():
+        for path, part in self._parts(docs, is_held).items():
             part[0].user_data["generator"] = _GENERATOR
             with written_whole(path) as draft:
                 DocBin(["ORTH", "SENT_START"], store_user_data=True, docs=part).to_disk(draft)
@@ -54,19 +63,22 @@ class TrainingFiles:
             lines + [f"Left out: {kind} ({n:,})." for kind, n in (+Counter(left_out)).items()]
         )
 
-    def _parts(self, docs: list[Doc]) -> dict[Path, list[Doc]]:
+    def _parts(self, docs: list[Doc], is_held: Sequence[bool] | None) -> dict[Path, list[Doc]]:
         if self.held_out is None:
             return {self.out: docs}
-        if (n := min(len(docs), _N_STRETCHES)) < 2:
-            raise KpxError("There is only one Doc, so none can be held out.")
-        n_held = min(max(round(n * self.share), 1), n - 1)
-        is_held = (np.random.default_rng(0).permutation(n) < n_held)[
-            np.arange(len(docs)) * n // len(docs)
-        ]
+        held = self._stretches(len(docs)) if is_held is None else np.array(is_held)
+        if held.all() or not held.any():
+            raise KpxError("There are too few idioms to hold some out. Leave out --held-out.")
         return {
-            path: [docs[index] for index in np.flatnonzero(is_held == wanted)]
+            path: [docs[index] for index in np.flatnonzero(held == wanted)]
             for path, wanted in ((self.out, False), (self.held_out, True))
         }
+
+    def _stretches(self, n_docs: int) -> np.ndarray:
+        if (n := min(n_docs, _N_STRETCHES)) < 2:
+            raise KpxError("There is only one Doc, so none can be held out.")
+        n_held = min(max(round(n * self.share), 1), n - 1)
+        return (np.random.default_rng(0).permutation(n) < n_held)[np.arange(n_docs) * n // n_docs]
 
 
 def _is_ours(path: Path) -> bool:

@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 from kpx_spacy.pipeline.batch import LABEL
 from kpx_spacy.readers.annotated import Word, build_doc
 from kpx_spacy.readers.source import BrokenFile, Source
+from kpx_spacy.tagger.gaps import set_gaps
 
 Expression = tuple[Iterable[int], str]  # its words and its label
 Line = tuple[int, str]
@@ -24,10 +25,10 @@ _STRONG, _WEAK = 10, 15
 
 
 class SentenceReader:
-    """`left_out` counts the expressions that are no span of several words."""
+    """`left_out` counts the expressions of one word, and without `gaps` those that have one."""
 
-    def __init__(self, vocab: Vocab, spans_key: str = "chunks") -> None:
-        self.vocab, self.spans_key = vocab, spans_key
+    def __init__(self, vocab: Vocab, spans_key: str = "chunks", *, gaps: bool = False) -> None:
+        self.vocab, self.spans_key, self.keeps_gaps = vocab, spans_key, gaps
         self.left_out: Counter[str] = Counter()
 
     def jsonl(self, source: Source) -> Iterator[Doc]:
@@ -81,11 +82,13 @@ class SentenceReader:
             members = sorted(set(members))
             if len(members) < min_words:
                 self.left_out["expressions of one word"] += 1
-            elif len(members) <= members[-1] - members[0]:
+            elif len(members) <= members[-1] - members[0] and not self.keeps_gaps:
                 self.left_out["expressions with a gap"] += 1
             else:
-                spans[members[0], members[-1]] = Span(doc, members[0], members[-1] + 1, label)
+                spans[tuple(members)] = Span(doc, members[0], members[-1] + 1, label)
         doc.spans[self.spans_key] = list(spans.values())
+        if self.keeps_gaps:
+            set_gaps(doc, self.spans_key, spans)
         return doc
 
 

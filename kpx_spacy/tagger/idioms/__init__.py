@@ -1,0 +1,1 @@
+"""`idiom_tagger`, its core without Docs, and its training data."""
