@@ -48,7 +48,7 @@ def main() -> None:
     tagger = nlp.get_pipe("idiom_tagger") if args.pipeline else nlp.add_pipe("idiom_tagger")
     if args.protocol == "unseen":
         tagger.cfg["threshold"] = _LIST_THRESHOLD
-        docs = [nlp.make_doc(document.text) for document in CorpusReader(args.data)]
+        docs = [nlp.make_doc(str(document.content)) for document in CorpusReader(args.data)]
         rows = read_phrase_list(args.list) if args.list else ranked(nlp.pipe(docs), args.lang)
         dictionary = Dictionary(read_phrase_list(args.dictionary), args.lang)
         report_types(rows, entries_in(docs, dictionary), args.lang, args.share)

@@ -6,10 +6,9 @@ from functools import partial
 from spacy.util import registry
 from thinc.api import Model
 
-from kpx_spacy.errors import check_choice, check_range
+from kpx_spacy.errors import check_choice, check_probability, check_range
 
 _DEPTHS = (0.33, 0.5, 0.67)
-_IDIOM_DEPTHS = (0.33, 0.67, 0.83)
 
 
 @registry.architectures("kpx.SpanHead.v1")
@@ -70,7 +69,7 @@ def build_link_head(
     from kpx_spacy.tagger.heads.link_head import LinkHead
 
     check_range("width", width, 2)
-    check_range("doubt", doubt, 0, 1)
+    check_probability("doubt", doubt)
     build = partial(LinkHead, width=width, lstm=True, reach=reach, n_roles=len(Role))
     plan = HeadPlan(build, States(tuple(depths)), reach, links=True)
     return head_layer(plan, learn_rate_factor, doubt=doubt, adversarial=adversarial)
@@ -78,7 +77,7 @@ def build_link_head(
 
 @registry.architectures("kpx.IdiomHead.v1")
 def build_idiom_head(
-    depths: Sequence[float] = _IDIOM_DEPTHS,
+    depths: Sequence[float] = _DEPTHS,
     reach: int = 16,
     width: int = 192,
     doubt: float = 0.0,

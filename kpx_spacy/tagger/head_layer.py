@@ -73,10 +73,13 @@ def build_head(layer: Model, facts: HeadFacts) -> torch.nn.Module:
     return module
 
 
-def head_to_bytes(layer: Model) -> bytes:
+def head_to_bytes(layer: Model, *, half: bool = False) -> bytes:
     """One safetensors file. The facts are a tensor too: the library reads no header from bytes."""
     facts = bytearray(srsly.json_dumps(asdict(layer.attrs["facts"])).encode())
-    weights = {name: value.cpu() for name, value in layer.shims[0]._model.state_dict().items()}
+    module = layer.shims[0]._model
+    weights = {name: value.cpu() for name, value in module.state_dict().items()}
+    if half:  # Buffers hold sums, which would overflow.
+        weights |= {name: weights[name].half() for name, _ in module.named_parameters()}
     return safetensors.torch.save(weights | {_FACTS: torch.frombuffer(facts, dtype=torch.uint8)})
 
 

@@ -92,15 +92,17 @@ class IdiomTagger(PhraseTagger):
         }
 
     def _getters(self) -> dict[str, Callable]:
-        entries = self.dictionary.entries if self.dictionary else []
-        return super()._getters() | {_DICTIONARY_FILE: lambda: srsly.json_dumps(entries).encode()}
+        return super()._getters() | {_DICTIONARY_FILE: self._dump_entries}
 
     def _setters(self) -> dict[str, Callable]:
         return super()._setters() | {_DICTIONARY_FILE: self._load_entries}
 
+    def _dump_entries(self) -> bytes:
+        entries = self.dictionary.entries if self.dictionary else []
+        return srsly.json_dumps({"source": self._dictionary_source, "entries": entries}).encode()
+
     def _load_entries(self, data: bytes) -> None:
-        # A file that is still there, or was named when loading, is newer than the saved entries.
-        if isinstance(source := self._dictionary_source, str) and Path(source).exists():
-            return
-        if isinstance(source, str):
-            self._dictionary_source, self._dictionary = srsly.json_loads(data), None
+        """Unless another dictionary was named when loading."""
+        saved = srsly.json_loads(data)
+        if saved["entries"] and saved["source"] == self._dictionary_source:
+            self._dictionary = Dictionary(saved["entries"], str(self.nlp.lang))

@@ -76,7 +76,8 @@ def idiom_data(
     nlp, documents = load_language(lang, None, documents)
     matcher = Dictionary(entries, str(nlp.lang))
     chosen, left_out = chosen_sentences(examples, literal, matcher, nlp)
-    docs = (document.doc or nlp.tokenizer(document.text) for document in documents)
+    contents = (document.content for document in documents)
+    docs = (nlp.tokenizer(text) if isinstance(text, str) else text for text in contents)
     sentences = chain.from_iterable(read_words(doc, nlp.lang).sentences() for doc in docs)
     sample = sample_sentences(sentences, matcher, per_entry, _PLAIN_SHARE)
     for note in notes:
