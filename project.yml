@@ -29,6 +29,13 @@ vars:
   gpu_id: -1  # 0 trains on a GPU; on NVIDIA's, after pip install ".[cuda]"
   streusle_train: "assets/streusle.ud_train.conllulex"
   streusle_dev: "assets/streusle.ud_dev.conllulex"
+  dictionary: "assets/idioms.txt"  # for the idiom tagger: one citation form a line
+  examples: ""  # sentences that use its entries as idioms
+  literal: ""  # sentences that use them literally
+  novels_en: "assets/novels-en"  # these four rebuild the shipped idiom heads
+  novels_de: "assets/novels-de"
+  wiktionary_en: "assets/en-wiktionary.txt"
+  wiktionary_de: "assets/de-wiktionary.txt"
   # Options of the commands by the same name. Empty: the command's default.
   min_count: ""
   max_words: ""
@@ -48,6 +55,8 @@ workflows:
   tagger: ["convert", "train", "evaluate", "package"]
   silver-tagger: ["prepare", "silver-labels", "train-silver"]
   english-head: ["train-english-head"]
+  idiom-tagger: ["idiom-data", "train-idioms"]
+  idiom-heads: ["idiom-heads-data", "train-idiom-heads"]
 
 # Our commands keep their own state, so they declare no outputs for spaCy to hash: run again, they
 # do only the work that is missing.
@@ -180,3 +189,48 @@ commands:
         python -m spacy train configs/tagger.cfg --output training/english
         --paths.train corpus/streusle-train.spacy --paths.dev corpus/streusle-dev.spacy
         --components.phrase_tagger.model="${vars.model}"
+
+  - name: "idiom-data"
+    help: "Match a dictionary in the corpus, and hold a tenth of its idioms out"
+    script:
+      - >-
+        python -m kpx_spacy idiom-data "${vars.corpus}" --dictionary "${vars.dictionary}"
+        --examples "${vars.examples}" --literal "${vars.literal}" --lang "${vars.tagger_lang}"
+        --out corpus/idioms-train.spacy --held-out corpus/idioms-dev.spacy
+
+  - name: "train-idioms"
+    help: "Train an idiom_tagger, into training/idioms/model-best"
+    script:
+      - >-
+        python -m spacy train configs/idioms.cfg --output training/idioms
+        --paths.train corpus/idioms-train.spacy --paths.dev corpus/idioms-dev.spacy
+        --gpu-id ${vars.gpu_id} --nlp.lang ${vars.tagger_lang}
+        --components.idiom_tagger.model="${vars.model}"
+
+  - name: "idiom-heads-data"
+    help: "Make the shipped idiom heads' training data, in a checkout"
+    script:
+      - >-
+        python -m kpx_spacy idiom-data "${vars.novels_en}" --dictionary "${vars.wiktionary_en}"
+        --examples assets/idioms/en.txt --literal assets/idioms/en-literal.txt --lang en
+        --out corpus/idiom-heads/en.spacy
+      - >-
+        python -m kpx_spacy idiom-data "${vars.novels_de}" --dictionary "${vars.wiktionary_de}"
+        --examples assets/idioms/de.txt --literal assets/idioms/de-literal.txt --lang de
+        --out corpus/idiom-heads/de.spacy
+
+  - name: "train-idiom-heads"
+    help: "Rebuild the shipped idiom heads, into training/idioms-LANG/model-last"
+    script:
+      - >-
+        python -m spacy train configs/idioms.cfg --output training/idioms-en --nlp.lang en
+        --paths.train corpus/idiom-heads/en.spacy --paths.dev corpus/idiom-heads/en.spacy
+        --gpu-id ${vars.gpu_id} --components.idiom_tagger.model="${vars.model}"
+      - >-
+        python -m spacy train configs/idioms.cfg --output training/idioms-de --nlp.lang de
+        --paths.train corpus/idiom-heads/de.spacy --paths.dev corpus/idiom-heads/de.spacy
+        --gpu-id ${vars.gpu_id} --components.idiom_tagger.model="${vars.model}"
+      - >-
+        python -m spacy train configs/idioms.cfg --output training/idioms-xx --nlp.lang xx
+        --paths.train corpus/idiom-heads --paths.dev corpus/idiom-heads
+        --gpu-id ${vars.gpu_id} --components.idiom_tagger.model="${vars.model}"

@@ -1,5 +1,6 @@
 """The spaCy project, as a user gets it from the wheel."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -22,8 +23,10 @@ from kpx_spacy.cli import app
 from kpx_spacy.cli.init import init
 from kpx_spacy.store.tsv import read_tsv
 from kpx_spacy.tagger.head_layer import read_head
+from kpx_spacy.tagger.shipped import IDIOM_HEADS
 from tests.corpus.texts import varied
 from tests.tagger.examples import labelled, toy_texts
+from tests.tagger.idioms import toy
 
 CHECKOUT = Path(__file__).parent.parent
 
@@ -207,6 +210,34 @@ def test_the_shipped_head_is_what_its_config_describes():
     described = spacy.util.load_model_from_config(config, auto_fill=True).get_pipe("phrase_tagger")
     default = spacy.blank("en").add_pipe("phrase_tagger")
     assert (str(described.plan), described.threshold) == (str(default.plan), default.threshold)
+
+
+def test_the_workflow_idiom_tagger_gives_a_package_that_works_elsewhere(run_workflow, tmp_path):
+    (tmp_path / "texts.txt").write_text(" ".join(toy.toy_texts(200)))
+    toy.write_dictionary(tmp_path)
+    run_workflow("idiom-tagger", corpus="texts.txt", dictionary="idioms.txt")
+    package = ["package", "training/idioms/model-best", "packages", "--build", "none"]
+    with contextlib.chdir(tmp_path):
+        assert CliRunner().invoke(spacy_app, package).exit_code == 0
+    shutil.rmtree(tmp_path / "training")
+    nlp = spacy.load(next(tmp_path.glob("packages/*/*/*/config.cfg")).parent)
+    assert toy.idioms(nlp("They took people for granted.")) == [
+        ("took for granted", "take for granted")
+    ]
+
+
+def test_the_workflow_idiom_heads_writes_what_ships(run_workflow, tmp_path):
+    (tmp_path / "assets/idioms").mkdir(parents=True)
+    for name in ("en", "de", "en-literal", "de-literal"):
+        (tmp_path / f"assets/idioms/{name}.txt").write_text("We need red tape.")
+    toy.write_dictionary(tmp_path)
+    inputs = {f"novels_{lang}": "assets/idioms" for lang in ("en", "de")}
+    inputs |= {f"wiktionary_{lang}": "idioms.txt" for lang in ("en", "de")}
+    run_workflow("idiom-heads", **inputs)
+    for lang in ("en", "de", "xx"):
+        rebuilt = tmp_path / f"training/idioms-{lang}/model-last/idiom_tagger/head.safetensors"
+        plans = {read_head(path.read_bytes())[0].plan for path in (rebuilt, IDIOM_HEADS.file("en"))}
+        assert len(plans) == 1
 
 
 def test_init_overwrites_nothing(tmp_path):

@@ -7,14 +7,12 @@ import re
 from enum import IntEnum
 from functools import cache, lru_cache
 
-import simplemma
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 from wordfreq import word_frequency
 
 from kpx_spacy.text.languages import language_data
+from kpx_spacy.text.lemmas import is_listed_word, listed_lemma
 from kpx_spacy.text.spelling import folded, has_letter, lowered
 
-_LEMMATISER_CODES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb"}
 _WORDS_TO_REMEMBER = 1 << 17
 # No word of an idiom is longer, and the lemmatiser's search grows with the length.
 _LONGEST_WORD = 60
@@ -47,8 +45,6 @@ class Grammar:
             return data.get(key, "").split()
 
         self.lang, self.has_rules = lang, bool(data)
-        code = _LEMMATISER_CODES.get(lang, lang)
-        self._lemmatiser = code if code in SUPPORTED_LANGUAGES else None
         # A citation form ends in its verb, which a sentence may put far before the rest.
         self.verb_last: bool = data.get("verb_last", False)
         self.articles = frozenset(words("articles"))
@@ -105,9 +101,7 @@ class Grammar:
         return tuple(full for part in found for full in self._spellings.get(part, [part]))
 
     def _lemma(self, word: str) -> str:
-        if not self._lemmatiser or not 0 < len(word) <= _LONGEST_WORD:
-            return word
-        return simplemma.lemmatize(word, self._lemmatiser)
+        return listed_lemma(word, self.lang) if len(word) <= _LONGEST_WORD else word
 
     def _verb_lemma(self, word: str) -> str:
         """The lemma of a word that is taken for a verb."""
@@ -151,7 +145,7 @@ class Grammar:
         )
 
     def _knows(self, word: str) -> bool:
-        return bool(word and self._lemmatiser) and simplemma.is_known(word, self._lemmatiser)
+        return is_listed_word(word, self.lang)
 
 
 def _rewritten(word: str, rules: list[list[str]]) -> list[str]:

@@ -9,6 +9,8 @@ from itertools import pairwise
 
 from spacy.tokens import Doc, Span, Token
 
+from kpx_spacy.pipeline.span_groups import AnchoredGroup
+
 _SUFFIX = "_gaps"
 
 
@@ -24,7 +26,8 @@ def set_gaps(doc: Doc, spans_key: str, members: Iterable[Sequence[int]]) -> None
         for before, after in pairwise(tokens)
         if not all(token.is_space for token in doc[before + 1 : after])
     ]
-    doc.spans[gaps_key(spans_key)] = sorted(gaps, key=_start)
+    key = gaps_key(spans_key)
+    doc.spans[key] = AnchoredGroup(doc, key, sorted(gaps, key=_start))
 
 
 def gaps_in(span: Span) -> list[Span]:

@@ -18,6 +18,12 @@ def listed_lemma(word: str, lang: str) -> str:
     return lemmatize(word, code, low_memory=True)
 
 
+def is_listed_word(word: str, lang: str) -> bool:
+    from simplemma import is_known
+
+    return bool(word and (code := _simplemma_code(lang)) and is_known(word, code, low_memory=True))
+
+
 @cache
 def _simplemma_code(lang: str) -> str | None:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES

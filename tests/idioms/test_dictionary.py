@@ -42,7 +42,11 @@ def test_english_forms(entry, sentence, expected):
 @pytest.mark.parametrize(
     ("entry", "sentence", "expected"),
     [
-        ("etwas unter die Lupe nehmen", "Er nimmt sie genau unter die Lupe", "nimmt unter die Lupe"),
+        (
+            "etwas unter die Lupe nehmen",
+            "Er nimmt sie genau unter die Lupe",
+            "nimmt unter die Lupe",
+        ),
         ("unter die Lupe nehmen", "Es wird unter die Lupe genommen", "unter die Lupe genommen"),
         ("Fahrt aufnehmen", "Der Zug nimmt langsam Fahrt auf .", "nimmt Fahrt auf"),
         ("Fahrt aufnehmen", "um Fahrt aufzunehmen", "Fahrt aufzunehmen"),

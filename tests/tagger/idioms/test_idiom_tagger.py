@@ -64,6 +64,13 @@ def test_they_survive_joining_docs(nlp):
     assert idioms(Doc.from_docs([nlp(TEXT), nlp(TEXT)])) == EXPECTED * 2
 
 
+def test_members_follow_a_merge(nlp):
+    doc = nlp(f"And some people came. {TEXT}")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:3])
+    assert idioms(doc) == EXPECTED
+
+
 def test_several_processes_give_the_same(nlp):
     docs = list(nlp.pipe([TEXT, "", TEXT], n_process=2, batch_size=1))
     assert list(map(idioms, docs)) == [EXPECTED, [], EXPECTED]
@@ -99,7 +106,7 @@ def test_a_saved_pipeline_holds_its_dictionary(saved, tmp_path):
 
 
 def test_a_missing_dictionary_is_named(saved, tmp_path):
-    with pytest.raises(KpxError, match="lost.txt"):
+    with pytest.raises(KpxError, match=r"lost\.txt"):
         with_dictionary(saved, str(tmp_path / "lost.txt"))(TEXT)
 
 
@@ -121,5 +128,5 @@ def test_the_scorer_goes_by_members_and_counts_an_idiom_once():
 def test_the_shipped_head_refuses_another_encoder(tiny_model):
     nlp = spacy.blank("en")
     nlp.add_pipe("idiom_tagger", config={"model": tiny_model()})
-    with pytest.raises(KpxError, match="idiom_tagger is not trained.*distilroberta"):
+    with pytest.raises(KpxError, match=r"idiom_tagger is not trained.*distilroberta"):
         nlp(TEXT)

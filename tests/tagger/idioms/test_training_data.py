@@ -15,7 +15,9 @@ NOUNS = ["boat", "rope", "fence", "lamp", "door", "bell", "wheel", "stone", "bri
 
 def test_an_entry_gets_few_sentences_whatever_their_order(tmp_path):
     texts, dictionary = toy_texts(), write_dictionary(tmp_path)
-    first, second = (idiom_data(t, dictionary, per_entry=5, lang="en") for t in (texts, texts[::-1]))
+    first, second = (
+        idiom_data(t, dictionary, per_entry=5, lang="en") for t in (texts, texts[::-1])
+    )
     assert [doc.text for doc in first.docs] == [doc.text for doc in second.docs]
     found = [idiom for doc in first.docs for idiom in idioms(doc)]
     assert found.count(("took for granted", "take something for granted")) == 5

@@ -30,7 +30,9 @@ def write_dictionary(folder, entries=ENTRIES):
 def trained(folder, model, steps=60, **config):
     data = idiom_data(toy_texts(), write_dictionary(folder), per_entry=12, lang="en")
     nlp = spacy.blank("en")
-    nlp.add_pipe("idiom_tagger", config={"model": model, "head": HEAD, "precision": "fp32"} | config)
+    nlp.add_pipe(
+        "idiom_tagger", config={"model": model, "head": HEAD, "precision": "fp32"} | config
+    )
     examples = [Example(nlp.make_doc(doc.text), doc) for doc in data.docs]
     fix_random_seed(0)
     nlp.initialize(lambda: examples)
