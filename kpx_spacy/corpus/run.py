@@ -109,7 +109,7 @@ def _finetuning(model: str) -> dict[str, Any] | None:
     from kpx_spacy.mlm.finetune.folder import ModelFolder
 
     record = ModelFolder(Path(model)).record()
-    return {key: record[key] for key in ("settings", "report")} if record else None
+    return {key: record[key] for key in ("settings", "report")} if "settings" in record else None
 
 
 def _size(corpus: StoredCorpus) -> dict[str, int]:

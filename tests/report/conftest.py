@@ -18,8 +18,7 @@ def results(tiny_model, tmp_path_factory):
 @pytest.fixture(scope="session")
 def compared(tmp_path_factory):
     """One party's speeches against the other's."""
-    settings = {"lang": "en", "lists": ["phrases", "keyphrases"], "where": ["party=Red"]}
-    settings |= {"phraseness": "count-pmi", "keyness": "llr"}
+    settings = {"lang": "en", "lists": ["keyphrases"], "keyness": "llr", "where": ["party=Red"]}
     extra = Document("r", " ".join(varied("red tape")), {"party": "Red", "date": "2001-02-03"})
     return rank_corpus([*SPEECHES, extra], tmp_path_factory.mktemp("compared"), **settings)
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import lxml.html
 import numpy as np
@@ -97,10 +98,11 @@ def test_a_large_corpus_gets_a_bounded_number_of_lines():
 @pytest.mark.parametrize("name", ["keyphrases", "patterns"])
 def test_the_formula_that_is_shown_gives_the_score(results, name):
     table, formula = results.table(name), SCORES[results.run["lists"][name]["measure"]]
-    factors = table.assign(**{"log2 distinct": np.log2(table["distinct"])})[formula.split(" × ")]
-    is_positive = (factors > 0).all(axis=1)
+    formula = re.sub(r"(√|log2 )(\w+)", r"\1(\2)", formula).replace("√", "sqrt").replace("×", "*")
+    product = eval(formula, {"sqrt": np.sqrt, "log2": np.log2}, dict(table.items()))
+    is_positive = (table.filter(["keyness", "topicality", "dependence"]) > 0).all(axis=1)
     assert is_positive.any()
-    assert np.allclose(factors.prod(axis=1)[is_positive], table["score"][is_positive])
+    assert np.allclose(product[is_positive], table["score"][is_positive])
 
 
 def test_a_shard_that_is_dropped_whole_and_rows_from_the_background(tmp_path, monkeypatch):
@@ -112,3 +114,17 @@ def test_a_shard_that_is_dropped_whole_and_rows_from_the_background(tmp_path, mo
     data = page_data(results)
     assert len(row_of(data, "red tape")[0]) == len(results.kwic("red _", gap=1)) == 9
     assert len(row_of(data, "cold")[0]) == len(results.kwic("cold")) == 0
+
+
+def test_key_phrases_have_their_lines_in_the_background(tmp_path, small_shards):
+    corpus = varied("red tape", times=30) + varied("cold", times=1)
+    background = varied("cold feet", times=20, seed=1) + varied("red tape", times=2, seed=2)
+    settings = {"lists": ["keyphrases"], "keyness": "llr", "min_count": 3, "lang": "en"}
+    results = rank_corpus(corpus, tmp_path, background=background, **settings)
+    data, table = page_data(results), results.keyphrases
+    assert {"cold", "feet", "red tape"} <= set(table["phrase"])
+    passages = data["excerpts"]["background"]["passages"]
+    rows = data["lists"][0]["lines"]["background"]["rows"]
+    for phrase, f2, lines in zip(table["phrase"], table["f2"], rows, strict=True):
+        shown = [passages[p][start : start + n] for p, start, n in np.reshape(lines, (-1, 3))]
+        assert shown == [phrase] * f2

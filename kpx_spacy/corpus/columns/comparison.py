@@ -26,8 +26,8 @@ class Comparison:
         self._types, self.there = types, None
         self._f2, self._n2 = np.full(len(types), np.nan), np.nan
         if isinstance(background, StoredCorpus):
-            self.there, self._n2 = Types(background), background.n_words
-            self.there.table, self._f2 = pd.DataFrame(index=range(len(types))), np.zeros(len(types))
+            self.there, self._n2 = types.elsewhere(background), background.n_words
+            self._f2 = np.zeros(len(types))
             for found in _found_in(background, types.finder_elsewhere()):
                 self.there.record(found)
                 self._f2 += np.bincount(found.type, minlength=len(types))

@@ -12,7 +12,7 @@ import pyarrow as pa
 from kpx_spacy.compute.sorting import Columns, Groups, grouped
 from kpx_spacy.corpus.counting.ngrams import Ngrams, spelling
 from kpx_spacy.corpus.counting.tallies import commonest, count_by_document
-from kpx_spacy.corpus.counting.types import Occurrences
+from kpx_spacy.corpus.counting.types import Occurrences, Types
 from kpx_spacy.corpus.tokens.lexicon import CorpusLexicon
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
@@ -33,20 +33,25 @@ class Reference:
     n_documents: float = np.nan
 
 
-def count_reference(ngrams: Ngrams, background: StoredCorpus | FrequencyList | None) -> Reference:
+def count_reference(
+    ngrams: Ngrams, background: StoredCorpus | FrequencyList | None, there: Types | None = None
+) -> Reference:
+    """`there` is given the occurrences in a background corpus."""
     if isinstance(background, StoredCorpus):
-        return _count_in_corpus(ngrams, background)
+        return _count_in_corpus(ngrams, background, there)
     if isinstance(background, FrequencyList):
         return _look_up_in_list(ngrams, background)
     return Reference(*np.broadcast_to(np.nan, (3, len(ngrams))))
 
 
-def _count_in_corpus(ngrams: Ngrams, background: StoredCorpus) -> Reference:
+def _count_in_corpus(ngrams: Ngrams, background: StoredCorpus, there: Types | None) -> Reference:
     find = ngrams.finder_elsewhere()
 
     def matches(shard: Shard) -> Columns:
         """How often (`n`) the type `key` occurs in a `document`, and how often in `new` text."""
         found = find(shard)
+        if there is not None:
+            there.record(found)
         document = shard.document[found.start]
         pairs = Groups(found.type, document)
         counts = {"key": found.type[pairs.first], "document": document[pairs.first]}

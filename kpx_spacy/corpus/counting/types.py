@@ -56,6 +56,12 @@ class Types:
     def __len__(self) -> int:
         return len(self.table)
 
+    def elsewhere(self, corpus: StoredCorpus) -> Types:
+        """The same numbers, for occurrences in another corpus."""
+        there = Types(corpus)
+        there.table = pd.DataFrame(index=range(len(self)))
+        return there
+
     def record(self, found: Occurrences) -> None:
         """Add occurrences, in order."""
         for name in _STORED:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.search.concordance import context_bounds
+from kpx_spacy.corpus.search.query import escaped
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.report.decisions import Verdict
 from kpx_spacy.report.exports.chosen import Chosen
@@ -70,7 +71,7 @@ def _with_cuts(text: str, is_cut_before: bool, is_cut_after: bool) -> str:
 
 
 def _searched(results: Results, verdict: Verdict) -> dict[str, Any]:
-    lines = results.kwic(verdict.phrase, width=_CONTEXT_CHARACTERS // 2)
+    lines = results.kwic(escaped(verdict.phrase), width=_CONTEXT_CHARACTERS // 2)
     entry = verdict._asdict() | {"forms": _forms(Counter(lines["match"]))}
     entry |= {"frequency": len(lines), "documents": lines["document"].nunique()}
     for line in lines.head(1).itertuples():

@@ -1,11 +1,12 @@
 """A list's columns as the page's script takes them."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS
+from kpx_spacy.report.glossary import DESCRIPTIVE, MEANINGS, SCORES
 
 _SIGNIFICANT_DIGITS = 5
 # JSON has no infinity. The script shows this as one.
@@ -18,6 +19,13 @@ def page_columns(table: pd.DataFrame, measure: str | None) -> list[dict[str, Any
     if {"keyness", "phraseness"} <= set(table) and measure not in _WITH_PHRASENESS:
         table = table.drop(columns="shape", errors="ignore").rename(columns={"phraseness": "shape"})
     return [_column(column) for _, column in table.items() if column.notna().any()]
+
+
+def score_formula(measure: str, columns: list[dict[str, Any]]) -> str:
+    """Empty for a list that lacks one of its factors, as that of an earlier version may."""
+    formula = SCORES.get(measure, "")
+    factors = MEANINGS.keys() & set(re.findall(r"\w+", formula))
+    return formula if factors <= {column["name"] for column in columns} else ""
 
 
 def _column(column: pd.Series) -> dict[str, Any]:

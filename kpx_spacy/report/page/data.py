@@ -11,10 +11,9 @@ from kpx_spacy.compute.sorting import Columns, taken
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.search.rows import read_occurrences
 from kpx_spacy.corpus.tokens.shard import Shard
-from kpx_spacy.report.glossary import SCORES
 from kpx_spacy.report.methods import side_names, without_folders
 from kpx_spacy.report.methods.measures import measure_name, ranked_by
-from kpx_spacy.report.page.columns import page_columns
+from kpx_spacy.report.page.columns import page_columns, score_formula
 from kpx_spacy.report.page.lines import CONTEXT_CHARACTERS, Quotations
 from kpx_spacy.report.page.sections import Sections
 from kpx_spacy.report.page.tallies import FieldTallies, Tally, fields_for_figures
@@ -45,14 +44,15 @@ def page_data(
         quoted |= _background_quotations(results, filled)
 
     def describe(name: str, method: dict[str, Any]) -> dict[str, Any]:
+        columns = page_columns(tables[name], method.get("measure"))
         return {
             "name": name,
             "title": LISTS[name].title,
             "total": method["rows"],
             "rankedBy": measure_name(ranked_by(method)),
-            "formula": SCORES.get(ranked_by(method), ""),
+            "formula": score_formula(ranked_by(method), columns),
             "whyEmpty": without_folders(method.get("why_empty", "")),
-            "columns": page_columns(tables[name], method.get("measure")),
+            "columns": columns,
             "spread": spread.of_list(name) if name in filled else [],
             "lines": {side: quotations.of_list(name) for side, quotations in quoted.items()},
         }

@@ -104,12 +104,11 @@ def test_awkward_spellings_and_names_are_found_and_shown_whole(page, link_to, aw
 
 
 def test_a_comparison_is_named_and_has_both_sides_lines(page, link_to, compared):
-    phrase = compared.phrases.nlargest(1, "f2")["phrase"].item()
-    page.open(link := link_to(compared), view="phrases", row=phrase)
+    page.open(link := link_to(compared), row="boat")
     assert page.texts("#subject strong") == page.texts("th small") == ["party=Red", "the rest"]
     assert page.texts(".sides .label") == ["party=Red", "the rest"]
     page.choose("side", "background")
-    lines = compared.kwic(phrase, background=True)
+    lines = compared.kwic("boat", by="form", background=True)
     assert page.texts(".lines .source bdi")[:100] == lines["document"].tolist()[:100]
     assert page.open(link, width=390).overflow() == 0
 

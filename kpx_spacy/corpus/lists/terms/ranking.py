@@ -69,7 +69,8 @@ def rank(job: Job) -> RankedList:
     by_lemma = job.filters.by_lemma(job.corpus, by_default=False)
     ngrams = job.filters.count(job.corpus, min_count, by_lemma=by_lemma)
     candidates = FilteredTypes(job.filters, ngrams)
-    reference = count_reference(ngrams, job.background)
+    there = ngrams.elsewhere(job.background) if isinstance(job.background, StoredCorpus) else None
+    reference = count_reference(ngrams, job.background, there)
     # A count measure's score is one of the count columns.
     ids, scores = candidates.ids, pd.DataFrame(index=candidates.ids)
     if measure == DEFAULT_MEASURE:
@@ -98,7 +99,7 @@ def rank(job: Job) -> RankedList:
 
     underused = []
     if measure in _COMPARISONS and job.background is not None:
-        rare = Underuse(ngrams, job.background, job.filters, job.parts).add()
+        rare = Underuse(ngrams, job.background, job.filters, job.parts).add(there)
         underused = [_scored(rows, measure) for rows in rare]
 
     def tables() -> Iterator[pd.DataFrame]:
@@ -111,7 +112,7 @@ def rank(job: Job) -> RankedList:
     method = {"measure": measure, "min_count": min_count, "by_lemma": ngrams.by_lemma}
     if job.background is None and measure == DEFAULT_MEASURE:
         method["reference"] = describe_general_language(job.corpus.lexicon.lang)
-    return RankedList(_at_least_one(rows, measure), ngrams, method)
+    return RankedList(_at_least_one(rows, measure), ngrams, method, in_background=there)
 
 
 def _scored(table: pd.DataFrame, measure: str) -> pd.DataFrame:

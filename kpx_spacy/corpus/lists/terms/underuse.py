@@ -16,8 +16,9 @@ from kpx_spacy.corpus.columns.reference import (
     type_texts,
 )
 from kpx_spacy.corpus.counting.filters import FilteredTypes, Filters, NothingPasses
-from kpx_spacy.corpus.counting.ngrams import Ngrams
+from kpx_spacy.corpus.counting.ngrams import Ngrams, match_keys
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
+from kpx_spacy.corpus.counting.types import Types
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.readers.frequency_lists import FrequencyList
 
@@ -36,8 +37,8 @@ class Underuse:
         self._filters, self._parts, self._min_count = filters, parts, ngrams.min_count
         self._words = self._single_words(ngrams.corpus, 1)
 
-    def add(self) -> list[pd.DataFrame]:
-        """Make types of them, and return their rows."""
+    def add(self, there: Types | None) -> list[pd.DataFrame]:
+        """Make types of them, here and `there` in the background, and return their rows."""
         ngrams, words = self._ngrams, self._words
         parts: list[pd.DataFrame] = []
         with suppress(NothingPasses):
@@ -51,6 +52,8 @@ class Underuse:
         for found in words.occurrences(ids, with_repeats=True):
             new_ids = len(ngrams) + np.searchsorted(ids, found.type)
             ngrams.record(replace(found, type=new_ids))
+        if there is not None:
+            _record_words(there, words.table["key"].to_numpy()[ids], words.by_lemma)
         rows.index = pd.RangeIndex(len(ngrams), len(ngrams) + len(rows))
         # Column by column, so that the table is not held twice.
         old, new = ngrams.table, words.table.loc[ids]
@@ -86,12 +89,15 @@ class Underuse:
             rows = pd.concat(
                 candidates.rows(candidates.ids[is_absent[candidates.ids]], lambda t, _: t)
             )
+            rows["key"] = theirs.table["key"].to_numpy()[rows.index]
             sizes = background.n_words, len(background.document_words)
         rows = rows[
             (rows["frequency"] >= min_count)
             & is_underused(0, words.corpus.n_words, rows["frequency"], sizes[0])
         ]
         rows = rows.set_axis(words.add(len(rows)))
+        if "key" in rows:
+            words.table.loc[rows.index, "key"] = rows.pop("key")
         f2, range2 = (
             rows[name].reindex(words.table.index).to_numpy(float)
             for name in ("frequency", "documents")
@@ -118,3 +124,12 @@ class Underuse:
             }
         )
         return self._filters.without_stop_list(rows.assign(words=1, is_name=False))
+
+
+def _record_words(there: Types, keys: np.ndarray, by_lemma: bool) -> None:
+    order = np.argsort(keys)
+    ids = there.add(len(keys))[order]
+    for shard in there.corpus:
+        found = match_keys(shard, [keys[order]], by_lemma)
+        found = replace(found, type=ids[found.type])
+        there.record(found[np.argsort(found.type, kind="stable")])
