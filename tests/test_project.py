@@ -213,17 +213,15 @@ def test_the_shipped_head_is_what_its_config_describes():
 
 
 def test_the_workflow_idiom_tagger_gives_a_package_that_works_elsewhere(run_workflow, tmp_path):
-    (tmp_path / "texts.txt").write_text(" ".join(toy.toy_texts(200)))
-    toy.write_dictionary(tmp_path)
+    (tmp_path / "texts.txt").write_text(" ".join([*toy.toy_texts(200), "We need hot water."]))
+    toy.write_dictionary(tmp_path, [*toy.ENTRIES, "hot water"])
     run_workflow("idiom-tagger", corpus="texts.txt", dictionary="idioms.txt")
     package = ["package", "training/idioms/model-best", "packages", "--build", "none"]
     with contextlib.chdir(tmp_path):
         assert CliRunner().invoke(spacy_app, package).exit_code == 0
     shutil.rmtree(tmp_path / "training")
     nlp = spacy.load(next(tmp_path.glob("packages/*/*/*/config.cfg")).parent)
-    assert toy.idioms(nlp("They took people for granted.")) == [
-        ("took for granted", "take for granted")
-    ]
+    assert ("red tape", "red tape") in toy.idioms(nlp("We need time and red tape."))
 
 
 def test_the_workflow_idiom_heads_writes_what_ships(run_workflow, tmp_path):

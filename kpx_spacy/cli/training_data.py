@@ -20,7 +20,7 @@ def convert(
     held_out: HeldOut = None,
     share: Share = 0.1,
     format: Annotated[
-        str | None, typer.Option(help="keyphrases, iob, cupt or jsonl. Else the suffix decides.")
+        str | None, typer.Option(help="keyphrases, iob, cupt, jsonl or marked. Else by the suffix.")
     ] = None,
     spans_key: Annotated[
         str | None, typer.Option(help="The span group. Else keyphrases or chunks, by the format.")

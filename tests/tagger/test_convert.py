@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from kpx_spacy.cli import app
 from kpx_spacy.errors import KpxError
+from kpx_spacy.tagger.labels.gold import read_gold
 
 
 @pytest.fixture
@@ -121,3 +122,16 @@ def test_only_our_own_files_are_replaced(convert, tmp_path):
     with pytest.raises(KpxError, match="kpx did not write it"):
         convert("a.iob", "He B-NP\n")
     assert read(tmp_path / "out.spacy") == [("Mine", [])]
+
+
+def test_brackets_mark_phrases(tmp_path):
+    (path := tmp_path / "gold.marked").write_text("[By the way] , we [gave up] .\n\nNo phrase\n")
+    docs, _ = read_gold(path)
+    assert docs[0].text == "By the way, we gave up."
+    assert [[span.text for span in doc.spans["chunks"]] for doc in docs] == [
+        ["By the way", "gave up"],
+        [],
+    ]
+    path.write_text("Fine\nWe [gave up .")
+    with pytest.raises(KpxError, match="no partner"):
+        read_gold(path)

@@ -16,10 +16,12 @@ from kpx_spacy.readers.source import Source
 from kpx_spacy.tagger.labels.keyphrases import mark_keyphrases
 from kpx_spacy.tagger.labels.sentences import SentenceReader
 
-FORMATS = ("keyphrases", "iob", "cupt", "jsonl")
-_BY_SUFFIX = dict.fromkeys([".cupt", ".conllulex"], "cupt") | dict.fromkeys(
-    [".iob", ".iob2", ".bio", ".conll", ".txt", ""], "iob"
-)
+FORMATS = ("keyphrases", "iob", "cupt", "jsonl", "marked")
+_BY_SUFFIX = {
+    **dict.fromkeys([".cupt", ".conllulex"], "cupt"),
+    **dict.fromkeys([".iob", ".iob2", ".bio", ".conll", ".txt", ""], "iob"),
+    ".marked": "marked",
+}
 
 
 def read_gold(

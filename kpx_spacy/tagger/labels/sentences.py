@@ -20,6 +20,7 @@ Line = tuple[int, str]
 _IOB_TAG = re.compile(r"O|([BILUES])(?:-(.+))?")
 _CLINGS_LEFT = re.compile(r"[.,;:!?%)\]}]+|''|n't|['’](s|re|ve|ll|d|m)?", re.IGNORECASE)
 _CLINGS_RIGHT = re.compile(r"[(\[{$]|``")
+_MARKED = re.compile(r"\[(.*?)\]")
 _CUPT_COLUMNS, _CONLLULEX_COLUMNS = 11, 19
 _STRONG, _WEAK = 10, 15
 
@@ -58,6 +59,21 @@ class SentenceReader:
                 texts, chunks = [word.text for word in words], build_doc(words).ents
                 expressions = [(range(span.start, span.end), span.label_) for span in chunks]
                 yield self._doc(texts, _guess_spaces(texts), expressions, min_words=1)
+
+    def marked(self, source: Source) -> Iterator[Doc]:
+        """A sentence a line, with spaces between its words and brackets around each phrase."""
+        for number, line in source.decoded_lines():
+            words: list[str] = []
+            expressions: list[Expression] = []
+            for place, stretch in enumerate(_MARKED.split(line)):
+                if "[" in stretch or "]" in stretch:
+                    raise BrokenFile("a bracket has no partner, or lies within others", number)
+                start = len(words)
+                words += stretch.split()
+                if place % 2:
+                    expressions.append((range(start, len(words)), LABEL))
+            if words:
+                yield self._doc(words, _guess_spaces(words), expressions)
 
     def cupt(self, source: Source) -> Iterator[Doc]:
         """PARSEME's cupt, or STREUSLE's conllulex: CoNLL-U with columns that number expressions."""
