@@ -47,7 +47,7 @@ def rank_corpus(
     dry_run: bool = False,
     **settings: Any,
 ) -> Results | Estimate:
-    """Rank a corpus's phrases, key phrases and patterns, and write them into the folder `out`.
+    """Rank a corpus's idioms, phrases, key phrases and patterns, into the folder `out`.
 
     corpus: A file or folder, or an iterable of texts, Docs or `Document`s.
     background: The same, or a frequency list, to find key phrases against.

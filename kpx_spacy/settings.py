@@ -19,6 +19,7 @@ class ListKind(NamedTuple):
 
 
 LISTS = {
+    "idioms": ListKind("Idioms", "IDIOM", "idioms"),
     "phrases": ListKind("Phrases", "PHRASE", "phrases"),
     "keyphrases": ListKind("Key phrases", "KEYPHRASE", "terms"),
     "patterns": ListKind("Patterns", "PATTERN", "patterns"),
@@ -104,6 +105,9 @@ class RankSettings(Settings, frozen=True):
     subphrases: str = "none"
     keyness: str | None = None
     rank_by: Literal["score", "llr", "log-ratio", "conservative-log-ratio"] = "score"
+    # Idioms
+    dictionary: str | Path | _Several = ()
+    idiom_head: _Text = None
     # The model
     model: _Text = None
     foreground_model: _Text = None

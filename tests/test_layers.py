@@ -22,7 +22,7 @@ LAYERS = {
     "corpus.tokens": "pipeline readers",
     "corpus.finetuning": "corpus.tokens",
     "corpus.counting": "corpus.tokens",
-    "corpus.scoring": "corpus.counting",
+    "corpus.scoring": "corpus.counting tagger",
     "corpus.search": "corpus.counting",
     "corpus.columns": "corpus.counting",
     "corpus.job": "corpus.scoring corpus.columns",

@@ -10,7 +10,7 @@ def option(help: str, panel: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel=panel, **more)
 
 
-READING, MODEL = "Reading", "Model"
+READING, IDIOMS, MODEL = "Reading", "Idioms", "Model"
 
 Corpus = Annotated[Path, typer.Argument(help="A file or a folder of texts.", show_default=False)]
 Lang = Annotated[str | None, option("Language code, such as de. Detected if left out.", READING)]
@@ -28,6 +28,9 @@ SkipBad = Annotated[
 Where = Annotated[
     list[str] | None,
     option("Take only matching documents: party=Green, year=2001..2009. Repeatable.", READING),
+]
+Dictionary = Annotated[
+    Path | None, option("Your own idioms, one a line, to find in all their forms.", IDIOMS)
 ]
 Model = Annotated[
     str | None, option("Hub name or folder of a masked model. Follows the language.", MODEL)

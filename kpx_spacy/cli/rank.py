@@ -43,10 +43,16 @@ def rank(
     ] = None,
     min_count: Annotated[
         int | None,
-        option("5 for phrases and 2 for key phrases; lower in a small corpus.", FILTERS),
+        option(
+            "None for idioms, 5 for phrases and 2 for key phrases; lower in a small corpus.",
+            FILTERS,
+        ),
     ] = None,
     min_words: Annotated[int | None, option("The shortest phrase.", FILTERS)] = None,
-    max_words: Annotated[int, option("The longest phrase.", FILTERS)] = _DEFAULT.max_words,
+    max_words: Annotated[
+        int | None,
+        option(f"The longest phrase. Else {_DEFAULT.max_words}, and any idiom.", FILTERS),
+    ] = None,
     names: Annotated[
         bool | None, option("List names. By default only key phrases do.", FILTERS)
     ] = None,
@@ -90,6 +96,10 @@ def rank(
             MEASURES,
         ),
     ] = _DEFAULT.rank_by,
+    dictionary: options.Dictionary = None,
+    idiom_head: Annotated[
+        Path | None, option("A pipeline with an idiom_tagger that you trained.", options.IDIOMS)
+    ] = None,
     model: options.Model = None,
     foreground_model: Annotated[
         str | None, option("A model from `kpx finetune`, for keyness.", MODEL)
@@ -114,7 +124,7 @@ def rank(
         option("Print the work and a time estimate, and rank nothing.", RESOURCES, "--dry-run"),
     ] = False,
 ) -> None:
-    """Rank a corpus's phrases, key phrases and patterns."""
+    """Rank a corpus's idioms, phrases, key phrases and patterns."""
     given = {name: value for name, value in locals().items() if value not in (None, "")}
     from kpx_spacy.api import rank_corpus
     from kpx_spacy.report.terminal import print_summary

@@ -50,7 +50,7 @@ def take_in(
     options = ReadingOptions(settings.text_column, settings.skip_bad, settings.encoding)
     wants_background = background is not None or bool(chosen_background)
     frequency_list = _frequency_list(background, settings)
-    lists = [settings.stop_list, background if frequency_list else None]
+    lists = [settings.stop_list, settings.dictionary, background if frequency_list else None]
     open_side = partial(opened, options=options, memory=settings.memory_bytes)
     corpus, background = kept_apart(
         open_side(corpus),

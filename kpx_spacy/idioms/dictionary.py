@@ -50,15 +50,10 @@ class Dictionary:
 
     def match(self, words: Sequence[str], lemmas: Sequence[str] | None = None) -> list[Match]:
         """The entries in a sentence, by their first word. A match within another is left out."""
-        parts = Parts(words, lemmas, self.grammar)
-        found = {
-            _to_words(pattern, roles, parts, words)
-            for pattern in self._candidates(parts)
-            for roles in place_pattern(pattern, parts)
-        }
+        found = self.every_match(words, lemmas)
         kept: list[Match] = []
         owners: dict[int, list[Match]] = defaultdict(list)
-        for match in sorted(filter(None, found), key=lambda match: _precedence(match, words)):
+        for match in sorted(found, key=lambda match: _precedence(match, words)):
             members = set(match.members)
             rivals = (other for member in members for other in owners[member])
             if not any(o.entry == match.entry or members <= set(o.members) for o in rivals):
@@ -66,6 +61,15 @@ class Dictionary:
                 for member in members:
                     owners[member].append(match)
         return sorted(kept, key=lambda match: match.members)
+
+    def every_match(self, words: Sequence[str], lemmas: Sequence[str] | None = None) -> set[Match]:
+        parts = Parts(words, lemmas, self.grammar)
+        return {
+            match
+            for pattern in self._candidates(parts)
+            for roles in place_pattern(pattern, parts)
+            if (match := _to_words(pattern, roles, parts, words))
+        }
 
     def _candidates(self, parts: Parts) -> Iterator[Pattern]:
         present = frozenset().union(*parts.readings)

@@ -59,6 +59,12 @@ def frame_layout(left: Sequence[int], right: Sequence[int]) -> Layout:
     return tuple(Probe(masked, word) for masked, part in masks for word in part)
 
 
+def members_layout(members: Sequence[int]) -> Layout:
+    """Each member with only itself masked, then each with all masked. A gap stays visible."""
+    alone = (Probe((word,), word) for word in members)
+    return (*alone, *(Probe(tuple(members), word) for word in members))
+
+
 def word_by_word_layout(length: int) -> Layout:
     """Each word with only itself masked."""
     return tuple(Probe((word,), word) for word in range(length))

@@ -3,7 +3,7 @@
 # Columns that describe a row. All others are part of how it was scored.
 DESCRIPTIVE = {
     "rank": "Place in the list",
-    "phrase": "The commonest spelling",
+    "phrase": "The commonest spelling, or an idiom's citation form",
     "frequency": "Occurrences in the corpus",
     "distinct": "Occurrences outside repeated text",
     "documents": "Documents that hold it",
@@ -11,6 +11,9 @@ DESCRIPTIVE = {
     "words": "Length in words",
     "is_name": "Whether it holds a name",
     "forms": "The forms that the row unites",
+    "gapped": "Share of its occurrences that have a gap",
+    "literal": "Matches that were taken for literal uses, and not counted",
+    "listed": "Whether your dictionary has it",
     "parts": "Shorter phrases folded into the row",
     "fillers": "The commonest fillers of the slot",
     "variety": "Different fillers of the slot",
@@ -38,7 +41,9 @@ DESCRIPTIVE = {
 SCORING = {
     "score": "What the list is ranked by",
     "list_score": "The list's own score, where --rank-by has replaced it",
-    "cohesion": "How far the rest of it settles each end, for the model",
+    "cohesion": "How far the rest of it settles its words, for the model",
+    "confidence": "How sure the idiom head is of it, at its best and over all its matches",
+    "evidence": "The bits that each member gains from seeing the others",
     "freedom": "How varied the words around it are",
     "exclusivity": "How far one side predicts the other in the corpus",
     "at_edge": "How often it stands at a clause's edge",
@@ -61,6 +66,7 @@ MEANINGS = DESCRIPTIVE | SCORING
 
 # What `score` is, by the list's measure.
 SCORES = {
+    "idioms": "confidence, raised by cohesion",
     "units": "cohesion × freedom, raised by exclusivity and at_edge, lowered after a determiner",
     "terms": "keyness × topicality × shape × spread",
     "frames": "√attraction × log2 distinct × shape × (0.1 + dependence)",

@@ -21,15 +21,16 @@ def print_summary(results: Results, top: int) -> None:
     for name, model in results.run["models"].items():
         path = "fast" if model["tuned_path"] else "general"
         console.print(f"Model: {name} ({model['precision']} on {model['device']}, {path} path)")
-    # Phrases come last, so that they are what stays on the screen.
+    # The first list comes last, so that it is what stays on the screen.
     for name, method in reversed(results.run["lists"].items()):
         if not method["rows"]:
             console.print(f"\nNo {LISTS[name].title.lower()}. {method['why_empty']}")
             continue
         measure = method.get("rank_by", method["measure"])
+        least = f"minimum count {method['min_count']}, " if method["min_count"] else ""
         console.print(
             f"\n{LISTS[name].title}: {method['rows']:,} by {measure}, "
-            f"minimum count {method['min_count']}, in {layout.table_file(results.out, name)}",
+            f"{least}in {layout.table_file(results.out, name)}",
             style="bold",
             soft_wrap=True,
         )

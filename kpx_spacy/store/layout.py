@@ -7,6 +7,7 @@ STORE, REPORT, DECISIONS = "store", "report.html", "decisions.tsv"
 # In the store:
 MANIFEST, LOCK, SCRATCH = "manifest.json", "lock", "scratch"
 TOKENS, DOCUMENTS, SCORES, RUNS = "tokens", "documents", "scores", "runs"
+TAGS = "tags"
 SAVED_DECISIONS, DECISIONS_LOCK = "decisions-saved.json", "decisions.lock"
 # An output folder's manifest, as an archive names it.
 MANIFEST_MEMBER = f"{STORE}/{MANIFEST}"
@@ -50,10 +51,11 @@ class ShardFile(NamedTuple):
 
 
 class ScoreFolder(NamedTuple):
-    """One model's log-probabilities."""
+    """One model's log-probabilities, or one head's tags."""
 
     store: Path
     model: str
+    kind: str = SCORES
 
     def file(self, shard: int, name: str) -> Path:
         return self._of(shard) / f"{name}.parquet"
@@ -62,7 +64,7 @@ class ScoreFolder(NamedTuple):
         return list(self._of(shard).glob("*.parquet"))
 
     def _of(self, shard: int) -> Path:
-        return self.store / SCORES / self.model / f"{shard:05}"
+        return self.store / self.kind / self.model / f"{shard:05}"
 
 
 def run_folder(store: Path, name: str) -> Path:

@@ -24,6 +24,12 @@ class Spans[W: Words]:
     _: KW_ONLY
     members: np.ndarray | None = None
 
+    @staticmethod
+    def from_members[T: Words](text: T, start: np.ndarray, members: np.ndarray) -> Spans[T]:
+        """Each ends with its last member."""
+        length = (members[:, None] >> np.arange(MAX_GAPPED_WORDS) > 0).sum(axis=1)
+        return Spans(text, start, start + length, members=members)
+
     def __len__(self) -> int:
         return len(self.start)
 
@@ -42,10 +48,14 @@ class Spans[W: Words]:
         return self.end - self.start
 
     @property
-    def has_gap(self) -> np.ndarray:
+    def n_members(self) -> np.ndarray:
         if self.members is None:
-            return np.zeros(len(self), dtype=bool)
-        return np.bitwise_count(self.members) < self.length
+            return self.length
+        return np.bitwise_count(self.members).astype(np.int64)
+
+    @property
+    def has_gap(self) -> np.ndarray:
+        return self.n_members < self.length
 
     def member_words(self) -> tuple[np.ndarray, np.ndarray]:
         """Every word of every span, in order, and beside each the number of its span."""
@@ -64,6 +74,11 @@ class Spans[W: Words]:
 
     def all(self, flags: np.ndarray) -> np.ndarray:
         return ~self.any(~flags)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """The mean of each span's words."""
+        words, owners = self.member_words()
+        return np.bincount(owners, values[words], minlength=len(self)) / self.n_members
 
     def before(self, values: np.ndarray) -> np.ndarray:
         """The value of the word before each span; 0 at the start of a sentence."""

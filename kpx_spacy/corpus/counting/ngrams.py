@@ -21,7 +21,7 @@ from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.text.spelling import lowered
 
-_MAX_FORMS = 8
+MAX_FORMS = 8
 
 
 class Ngrams(Types):
@@ -99,7 +99,7 @@ class Ngrams(Types):
 
         def describe(rows: Columns) -> Result:
             counts = count_by_document(rows)
-            spellings = commonest(rows, _MAX_FORMS if self.by_lemma else 1)
+            spellings = commonest(rows, MAX_FORMS if self.by_lemma else 1)
             del rows
             texts = self.read(spellings, lambda at: at.shard.text_column(at.start, at.end))
             frequency, distinct, words = (
@@ -115,7 +115,7 @@ class Ngrams(Types):
                 "per_million": 1e6 * frequency / n_words,
             }
             if self.by_lemma:
-                columns["forms"] = _listed_forms(spellings["type"], texts.to_pylist())
+                columns["forms"] = listed_forms(spellings["type"], texts.to_pylist())
             return use(pd.DataFrame(columns, index=counts.ids, copy=False), counts)
 
         n_words = self.corpus.n_words
@@ -186,7 +186,7 @@ def spelling(found: Occurrences) -> np.ndarray:
     return found.shard.spelling_keys(found.start, found.end)
 
 
-def _listed_forms(types: np.ndarray, texts: list[str]) -> np.ndarray:
+def listed_forms(types: np.ndarray, texts: list[str]) -> np.ndarray:
     """Each type's spellings, without those that differ from an earlier one only in case."""
     forms: dict[int, dict[str, str]] = {}
     for number, text in zip(types.tolist(), texts, strict=True):

@@ -51,6 +51,7 @@ class Types:
 
     def __init__(self, corpus: StoredCorpus) -> None:
         self.corpus, self.scratch = corpus, Path(tempfile.mkdtemp(dir=current_budget().scratch))
+        self.has_members = False
         weakref.finalize(self, shutil.rmtree, self.scratch, ignore_errors=True)
 
     def __len__(self) -> int:
@@ -63,10 +64,13 @@ class Types:
         return there
 
     def record(self, found: Occurrences) -> None:
-        """Add occurrences, in order."""
-        for name in _STORED:
+        """Add occurrences, in order. All have `members`, or none."""
+        columns = {name: getattr(found, name).astype(np.int32) for name in _STORED}
+        if found.members is not None:
+            columns["members"], self.has_members = found.members.astype(np.int64), True
+        for name, values in columns.items():
             with self._file(found.shard, name).open("ab") as file:
-                file.write(getattr(found, name).astype(np.int32).data)
+                file.write(values.data)
 
     def occurrences(
         self, ids: np.ndarray | None = None, *, with_repeats: bool = False
@@ -88,7 +92,10 @@ class Types:
                 is_chosen &= ~shard.is_repeat.take(stored[1])
             rows = np.flatnonzero(is_chosen)
             type_, start, end = (values[rows].astype(np.int64) for values in stored)
-            return Occurrences(shard, start, end, type=type_)
+            members = None
+            if self.has_members:
+                members = np.fromfile(self._file(shard, "members"), dtype=np.int64)[rows]
+            return Occurrences(shard, start, end, members=members, type=type_)
 
         return find
 

@@ -20,6 +20,7 @@ from kpx_spacy.store import layout
 LEADING_COLUMNS = ["phrase", "score", "frequency", "documents"]
 _ROWS_AT_ONCE = 50_000
 _OCCURRENCES = pa.schema((name, pa.int32()) for name in ("rank", "shard", "start", "end"))
+_MEMBERS = pa.field("members", pa.uint64())  # 0 where there is no gap
 
 
 def save_list(ranked: RankedList, folder: Path, name: str) -> int:
@@ -80,13 +81,17 @@ def _best_first(path: Path) -> Iterator[pa.Table]:
 def _write_occurrences(types: Types, ranks: np.ndarray, path: Path) -> None:
     """A row group for each shard. A row's occurrences are together, in the order of the text."""
     find = types.finder(np.flatnonzero(ranks), with_repeats=True)
+    schema = _OCCURRENCES.append(_MEMBERS) if types.has_members else _OCCURRENCES
 
     def occurrences(shard: Shard) -> pa.Table:
         found = find(shard)
         columns = ranks[found.type], np.full(len(found), shard.number), found.start, found.end
-        return pa.table([column.astype(np.int32) for column in columns], schema=_OCCURRENCES)
+        arrays = [column.astype(np.int32) for column in columns]
+        if found.members is not None:
+            arrays.append((found.members * found.has_gap).astype(np.uint64))
+        return pa.table(arrays, schema=schema)
 
     options = {"use_dictionary": False, "column_encoding": "DELTA_BINARY_PACKED"}
-    with pq.ParquetWriter(path, _OCCURRENCES, compression="none", **options) as writer:
+    with pq.ParquetWriter(path, schema, compression="none", **options) as writer:
         for table in in_threads(occurrences, types.corpus):
             writer.write(table, row_group_size=max(table.num_rows, 1))

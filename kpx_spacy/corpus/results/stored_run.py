@@ -40,6 +40,10 @@ class StoredRun:
         return folder
 
     @cached_property
+    def idioms(self) -> pd.DataFrame:
+        return self.table("idioms")
+
+    @cached_property
     def phrases(self) -> pd.DataFrame:
         return self.table("phrases")
 

@@ -35,6 +35,20 @@ class Sampling(NamedTuple):
     max_contexts: int | str
 
 
+def draws(found: Occurrences, seed: int) -> np.ndarray:
+    """A type's contexts are those with the lowest draws.
+
+    A sentence draws the same for all types, so that they share windows. Cost grows with a
+    sentence's length, so short ones are favoured.
+    """
+    shard = found.shard
+    sentence = shard.sentence[found.start]
+    uniform = (mix(shard.sentence_spellings[sentence], seed) + 1.0) / 2.0**64
+    place = found.start - shard.sentence_bounds[sentence]
+    length = np.maximum(np.diff(shard.sentence_bounds)[sentence], 12)
+    return -np.log(uniform) * length**2.0 * (1 + place * 1e-9)
+
+
 class TypeEvidence:
     """Mean log-probabilities of types over seeded samples of their contexts.
 
@@ -69,7 +83,7 @@ class TypeEvidence:
 
         def drawn() -> Iterator[tuple[Shard, Requests, list[np.ndarray]]]:
             for found in self._types.occurrences(growing):
-                if len(found := found[self._draws(found) <= last_draw[found.type]]):
+                if len(found := found[draws(found, self._seed) <= last_draw[found.type]]):
                     groups = [(layout, found[chosen]) for layout, chosen in self._layouts(found)]
                     requests = [(layout, group.start) for layout, group in groups]
                     yield found.shard, requests, [group.type for _, group in groups]
@@ -82,23 +96,10 @@ class TypeEvidence:
                 self._merge(own_ids[is_usable], rows[is_usable])
         return True
 
-    def _draws(self, found: Occurrences) -> np.ndarray:
-        """A type's contexts are those with the lowest draws.
-
-        A sentence draws the same for all types, so that they share windows. Cost grows with a
-        sentence's length, so short ones are favoured.
-        """
-        shard = found.shard
-        sentence = shard.sentence[found.start]
-        uniform = (mix(shard.sentence_spellings[sentence], self._seed) + 1.0) / 2.0**64
-        place = found.start - shard.sentence_bounds[sentence]
-        length = np.maximum(np.diff(shard.sentence_bounds)[sentence], 12)
-        return -np.log(uniform) * length**2.0 * (1 + place * 1e-9)
-
     def _last_draws(self, ids: np.ndarray) -> np.ndarray:
         def rows(found: Occurrences) -> Columns:
             sizes = self._sample_sizes[found.type]
-            return {"type": found.type, "draw": self._draws(found), "size": sizes}
+            return {"type": found.type, "draw": draws(found, self._seed), "size": sizes}
 
         last_draw = np.full(len(self._types), np.inf)
         sampled = ids[self._sample_sizes[ids] < self._distinct[ids]]

@@ -9,6 +9,7 @@ import torch
 from kpx_spacy.compute.budget import in_threads
 from kpx_spacy.compute.cluster import Cluster
 from kpx_spacy.compute.workers import Processes, TaskResults, Tasks
+from kpx_spacy.corpus.scoring.tagging_tasks import Tagged, TaggingTask
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.errors import KpxError
 from kpx_spacy.mlm.devices import choose_device, choose_precision
@@ -21,7 +22,7 @@ _TASK_PIECES = {"cpu": 16_000, "mps": 64_000, "cuda": 256_000}
 # While the GPU computes one task, the host plans the next and stores the one before.
 _TASKS_IN_HAND = {"cuda": 2}
 
-_Order = tuple[str, ModelIdentity, ScoringTask]
+_Order = tuple[str, ModelIdentity, ScoringTask | TaggingTask]
 
 
 class Devices:
@@ -71,7 +72,7 @@ def _resolve(name: str, precision: str) -> tuple[torch.device, str]:
     return device, choose_precision(precision, device)
 
 
-def _start_worker(devices: list[str], number: int) -> Callable[[_Order], Scored]:
+def _start_worker(devices: list[str], number: int) -> Callable[[_Order], Scored | Tagged]:
     device = choose_device(devices[number])
     if device.type == "cuda" and device.index is not None:
         torch.cuda.set_device(device)

@@ -8,13 +8,14 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from kpx_spacy.arrays import any_between, concatenated_ranges
+from kpx_spacy.arrays import concatenated_ranges
 from kpx_spacy.compute.progress import progress_bar
 from kpx_spacy.compute.workers import TaskResults, Tasks
 from kpx_spacy.corpus.counting.types import Occurrences
@@ -26,7 +27,7 @@ from kpx_spacy.mlm.alignment import Alignment
 from kpx_spacy.mlm.evidence import Layout, layout_probes, read_evidence
 from kpx_spacy.mlm.probes import KnownProbes, first_words, shift, whole_windows
 from kpx_spacy.store.checked_files import read_if_intact, write_checked
-from kpx_spacy.store.layout import ScoreFolder
+from kpx_spacy.store.layout import SCORES, ScoreFolder
 
 if TYPE_CHECKING:
     from kpx_spacy.corpus.scoring.devices import Devices
@@ -61,9 +62,9 @@ class AlignedSentences:
 class CorpusProber:
     def __init__(self, engine: "Engine", devices: "Devices", store: Path) -> None:
         self.engine, self.devices = engine, devices
+        self._store = store
         name = hashlib.blake2b(json.dumps(engine.identity).encode(), digest_size=12).hexdigest()
-        # All of them are read, and the last is written.
-        self._folders = [ScoreFolder(store, name)]
+        self._folders = self.folders(name, SCORES)
         self._latest: tuple[int, KnownProbes, set[Path]] | None = None
         self._aligned: tuple[tuple[bytes, bytes], AlignedSentences] | None = None
 
@@ -83,7 +84,7 @@ class CorpusProber:
                     yield note, ScoringTask.cut_from(text.alignment, part)
 
         with (
-            progress_bar(self._label(label), total, "contexts") as advance,
+            progress_bar(self.label(label), total, "contexts") as advance,
             closing(self._score(tasks(advance))) as results,
         ):
             for (number, (sentence, probe), n_spans), scored in results:
@@ -110,15 +111,24 @@ class CorpusProber:
         """Whether the model has more than one piece for a word of each occurrence."""
         text = AlignedSentences(found.shard, found.start, self.engine)
         starts = text.words(found.start)
-        return any_between(text.alignment.n_pieces > 1, starts, starts + found.end - found.start)
+        aligned = replace(found, start=starts, end=starts + found.length)
+        return aligned.any(text.alignment.n_pieces > 1)
 
     def end_word_pieces(self, found: Occurrences) -> np.ndarray:
         """The model's number of pieces for each occurrence's first and last word."""
         text = AlignedSentences(found.shard, found.start, self.engine)
         return text.alignment.n_pieces[text.words(np.stack([found.start, found.end - 1], axis=1))]
 
-    def _label(self, label: str) -> str:
+    def folders(self, name: str, kind: str) -> list[ScoreFolder]:
+        """All of them are read, and the last is written."""
+        return [ScoreFolder(self._store, name, kind)]
+
+    def label(self, label: str) -> str:
         return label
+
+    def tag(self, tasks: Tasks) -> TaskResults:
+        """Run `TaggingTask`s."""
+        return self.devices.score(self.engine, tasks)
 
     def _score(self, tasks: Tasks) -> TaskResults:
         return self.devices.score(self.engine, tasks)

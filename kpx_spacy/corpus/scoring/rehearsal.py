@@ -16,10 +16,12 @@ import numpy as np
 
 from kpx_spacy.compute.workers import TaskResults, Tasks
 from kpx_spacy.corpus.scoring.probing import CorpusProber
+from kpx_spacy.corpus.scoring.tagging_tasks import Tagged, TaggingTask
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.mlm.probes import masked_words, target_words
 from kpx_spacy.store.layout import ScoreFolder
+from kpx_spacy.text.spans import Spans, all_spans
 from kpx_spacy.wording import counted, duration
 
 if TYPE_CHECKING:
@@ -29,6 +31,9 @@ if TYPE_CHECKING:
 # The model is timed on slices of a few of the tasks, for about this long.
 _TIMING_SECONDS, _SLICES, _SLICES_PER_TASK = 10, 12, 8
 _LEAST_TIMED = 3
+_TIMED_WORDS = 2_000
+# A head finds something, if only with little confidence, at one word in so many.
+_WORDS_PER_FIND = 60
 # Bits of surprise, alone and beside other masks, and how they vary between types and contexts.
 _BITS_ALONE, _BITS_MASKED, _TYPE_SPREAD, _CONTEXT_SPREAD = 1.0, 7.0, 1.0, 1.0
 
@@ -43,6 +48,7 @@ class ModelWork:
     windows: int
     pieces: int
     seconds: float
+    tagged_tokens: int = 0  # that the idiom head must read
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,8 @@ class Estimate:
         lines = [
             f"Model: {work.model} ({work.precision} on {work.device}): "
             f"{counted(work.windows, 'window')} to score, {counted(work.pieces, 'piece')} in all, "
-            f"{duration(work.seconds)}"
+            + (f"{counted(work.tagged_tokens, 'token')} to tag, " if work.tagged_tokens else "")
+            + duration(work.seconds)
             for work in self.models
         ]
         lines.append(f"Counting, ranking and the report: {duration(self.other_seconds)}")
@@ -73,19 +80,43 @@ class RehearsingProber(CorpusProber):
     """Its probabilities go into `scratch`, and never into the store."""
 
     def __init__(self, engine: "Engine", devices: "Devices", store: Path, *, scratch: Path) -> None:
+        self._scratch = scratch
         super().__init__(engine, devices, store)
-        self._folders.append(ScoreFolder(scratch, self._folders[0].model))
-        self._n_windows = self._n_pieces = 0
+        self._n_windows = self._n_pieces = self._n_tagged = 0
+        self._tagging: TaggingTask | None = None
         self._random = random.Random(0)
         self._sample: list[tuple[float, ScoringTask]] = []
 
     def measure(self, name: str) -> ModelWork:
         engine, seconds = self.engine, self._time() if self._n_pieces else 0.0
-        work = self._n_windows, self._n_pieces, seconds
+        work = self._n_windows, self._n_pieces, seconds + self._time_tagging(), self._n_tagged
         return ModelWork(name, self.devices.name, engine.identity.precision, *work)
 
-    def _label(self, label: str) -> str:
-        return label.replace("Scoring", "Planning")
+    def folders(self, name: str, kind: str) -> list[ScoreFolder]:
+        return [*super().folders(name, kind), ScoreFolder(self._scratch, name, kind)]
+
+    def label(self, label: str) -> str:
+        return label.replace("Scoring", "Planning").replace("Tagging", "Planning")
+
+    def tag(self, tasks: Tasks) -> TaskResults:
+        for note, task in tasks:
+            if self._tagging is None:
+                ((_, tried),) = super().tag([(note, task.opening(1))])
+                if tried.refusal:
+                    yield note, tried
+                    return
+                self._tagging = task.opening(_TIMED_WORDS)
+            self._n_tagged += len(task.text)
+            yield note, _made_up_tags(task)
+
+    def _time_tagging(self) -> float:
+        if self._tagging is None:
+            return 0.0
+        size, n_words = self.devices.size, len(self._tagging.text)
+        # The first round warms up.
+        timed = [done.seconds for _, done in super().tag([(0, self._tagging)] * 2 * size)]
+        n_busy = min(size, -(-self._n_tagged // self.devices.task_pieces))
+        return float(np.mean(timed[size:]) / n_words * self._n_tagged / n_busy)
 
     def _score(self, tasks: Tasks) -> TaskResults:
         for note, task in tasks:
@@ -117,6 +148,16 @@ class RehearsingProber(CorpusProber):
         pace = busy / sum(pieces for pieces, _ in timed)
         n_busy = min(size, -(-self._n_pieces // self.devices.task_pieces))
         return float(loading + self._n_pieces * pace / n_busy)
+
+
+def _made_up_tags(task: TaggingTask) -> Tagged:
+    """Finds of three words, here and there."""
+    text, rng = task.text, np.random.default_rng(0)
+    start, end = all_spans(text.starts_sentence, range(3, 4))
+    finds = Spans(text, start, end)[rng.random(len(start)) < 1 / _WORDS_PER_FIND]
+    finds = finds[finds.all(text.where_form(str.isalpha))]
+    citations = np.array(list(map(text.stretch, finds.start, finds.end)), dtype=object)
+    return Tagged.of(rng.random(len(text)), finds.start, np.full(len(finds), 0b111), citations)
 
 
 def _made_up(task: ScoringTask) -> np.ndarray:

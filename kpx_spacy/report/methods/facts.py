@@ -5,7 +5,7 @@ from typing import Any
 from kpx_spacy.report.methods.privacy import file_name, without_folders
 from kpx_spacy.wording import counted
 
-_PATH_SETTINGS = ("model", "foreground_model", "stop_list")
+_PATH_SETTINGS = ("model", "foreground_model", "stop_list", "dictionary", "idiom_head")
 
 
 def side_names(run: dict[str, Any]) -> tuple[str, str]:

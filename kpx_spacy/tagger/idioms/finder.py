@@ -16,6 +16,7 @@ from kpx_spacy.tagger.architectures import build_idiom_head
 from kpx_spacy.tagger.features import FrozenFeatures
 from kpx_spacy.tagger.heads.chains import best_chains
 from kpx_spacy.tagger.heads.link_head import LinkScores
+from kpx_spacy.tagger.idioms.saved_head import SavedHead
 from kpx_spacy.tagger.links import link_scores, member_bits
 from kpx_spacy.tagger.shipped import IDIOM_HEADS
 from kpx_spacy.text.spans import MAX_GAPPED_WORDS, Spans
@@ -40,15 +41,21 @@ class _Idiom(NamedTuple):
 
 
 class IdiomFinder:
-    """The shipped head for a language, on the engine of that language's default model."""
+    """A trained head, or else the language's shipped one, on the engine that it was made for."""
 
-    def __init__(self, lang: str, engine: Engine) -> None:
-        self._head = build_idiom_head()
-        IDIOM_HEADS.load(self._head, lang, engine)
+    def __init__(self, lang: str, engine: Engine, saved: SavedHead | None = None) -> None:
+        if saved is None:
+            self._head = build_idiom_head()
+            IDIOM_HEADS.load(self._head, lang, engine)
+        else:
+            self._head = saved.load(engine)
         self._vectors = partial(FrozenFeatures(self._head.attrs["plan"].reading), engine)
 
+    def scores(self, text: Words) -> LinkScores:
+        return link_scores(self._head, text, self._vectors)
+
     def find(self, text: Words, threshold: float, dictionary: Dictionary | None = None) -> Idioms:
-        return idioms_of(text, link_scores(self._head, text, self._vectors), threshold, dictionary)
+        return idioms_of(text, self.scores(text), threshold, dictionary)
 
 
 def idioms_of(

@@ -1,0 +1,1 @@
+"""`idioms.tsv`: a corpus's idioms in their citation forms, however rare or split they are."""

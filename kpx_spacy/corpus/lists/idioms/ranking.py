@@ -1,0 +1,162 @@
+"""From a job to its list of idioms. `docs/idioms.md` gives the reasons."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.corpus.counting.filters import NothingPasses, passing
+from kpx_spacy.corpus.counting.tallies import DocumentCounts, count_by_document
+from kpx_spacy.corpus.counting.types import Occurrences, document
+from kpx_spacy.corpus.job import Job, RankedList
+from kpx_spacy.corpus.lists.idioms.inventory import take_inventory
+from kpx_spacy.corpus.lists.idioms.mask_test import mask_test
+from kpx_spacy.corpus.lists.idioms.search import IdiomSearch
+from kpx_spacy.corpus.lists.idioms.types import IdiomTypes
+from kpx_spacy.corpus.scoring.tagging import CorpusTagger, UnfitHead
+from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
+from kpx_spacy.errors import KpxError
+from kpx_spacy.idioms.dictionary import Dictionary
+from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.readers.phrase_lists import read_phrase_list
+from kpx_spacy.settings import RankSettings
+from kpx_spacy.text.names import is_name
+
+if TYPE_CHECKING:
+    from kpx_spacy.tagger.idioms.saved_head import SavedHead
+
+log = logging.getLogger(__name__)
+
+MEASURE = "idioms"
+# What a row that the mask test did not reach is taken to have: less than most.
+_UNTESTED_COHESION = 0.3
+
+
+def check(settings: RankSettings) -> None:
+    if (settings.dictionary or settings.idiom_head) and "idioms" not in settings.lists:
+        raise KpxError("--dictionary and --idiom-head are for the idioms. Add those to --lists.")
+    if settings.dictionary and not _entries(settings):
+        raise KpxError(f"The dictionary {settings.dictionary} has no entries.")
+    _saved_head(settings)
+
+
+def rank(job: Job) -> RankedList:
+    corpus, settings = job.corpus, job.settings
+    dictionary = Dictionary(_entries(settings), corpus.lexicon.lang)
+    tagger = _tagger(job)
+    inventory = take_inventory(corpus, tagger, dictionary.entries)
+    types = IdiomTypes(corpus, inventory, IdiomSearch(inventory, tagger, dictionary))
+    rows = _filtered_rows(job, types)
+    rows["confidence"] = _confidence(types.table.loc[rows.index])
+    best_first = rows.sort_values(["confidence", "distinct"], ascending=False).index.to_numpy()
+    rows = rows.join(mask_test(job.sampling(), types, best_first))
+    cohesion = rows["cohesion"].fillna(_UNTESTED_COHESION)
+    rows["score"] = rows["confidence"].fillna(1) * (1 + cohesion) / 2
+
+    def spread(counts: DocumentCounts) -> pd.DataFrame:
+        dp = job.parts.dispersion(counts).gries_dp()
+        return pd.DataFrame({"documents": counts.range, "dp": dp}, counts.ids)
+
+    parts = types.gathered(
+        {"document": document},
+        rows.index.to_numpy(),
+        lambda found: spread(count_by_document(found)),
+        with_repeats=True,
+    )
+    method = {"measure": MEASURE, "min_count": settings.min_count}
+    if settings.dictionary:
+        method["dictionary_entries"] = len(dictionary)
+    return RankedList([rows.join(pd.concat(parts))], types, method)
+
+
+def _entries(settings: RankSettings) -> Sequence[str]:
+    if isinstance(settings.dictionary, str | Path):
+        return read_phrase_list(settings.dictionary, encoding=settings.encoding)
+    return settings.dictionary
+
+
+def _saved_head(settings: RankSettings) -> SavedHead | None:
+    if not settings.idiom_head:
+        return None
+    from kpx_spacy.tagger.idioms.saved_head import SavedHead
+
+    return SavedHead.find(Path(settings.idiom_head))
+
+
+def _tagger(job: Job) -> CorpusTagger | None:
+    """With all tags in the store. None if only the dictionary's entries can be looked for."""
+    settings, lang = job.settings, job.corpus.lexicon.lang
+    tagger = CorpusTagger(job.prober(), lang, _saved_head(settings))
+    try:
+        tagger.tag_missing(job.corpus, "Tagging idioms")
+    except UnfitHead as refusal:
+        if settings.idiom_head:
+            raise KpxError(f"--idiom-head cannot be used. {refusal}") from None
+        reason = (
+            f"The shipped idiom head reads {default_model(lang)}, and no other model. "
+            "Leave out --model, or name a head that was trained on yours with --idiom-head."
+        )
+        if not settings.dictionary:
+            raise NothingPasses(reason) from None
+        job.reading_notes.append(f"Only the dictionary's idioms were looked for. {reason}")
+        log.warning("%s", job.reading_notes[-1])
+        return None
+    if isinstance(job.background, StoredCorpus):
+        tagger.tag_missing(job.background, "Tagging the background's idioms")
+    return tagger
+
+
+def _filtered_rows(job: Job, types: IdiomTypes) -> pd.DataFrame:
+    """The rows that pass the user's filters, with the columns that describe them."""
+    settings, table = job.settings, types.table
+    ids = passing(table.index.to_numpy(), table["distinct"] > 0, "None was found in the corpus.")
+    ids = passing(
+        ids,
+        table["distinct"][ids] >= (settings.min_count or 1),
+        f"None occurs in {settings.min_count} different sentences. Leave out --min-count.",
+    )
+    rows = table.loc[ids, ["phrase", "frequency", "distinct"]]
+    rows = rows.assign(
+        words=[len(phrase.replace("-", " ").split()) for phrase in rows["phrase"]],
+        per_million=1e6 * rows["frequency"] / job.corpus.n_words,
+        forms=types.forms(ids),
+        gapped=table["gapped"][ids] / rows["frequency"],
+        literal=table["literal"][ids],
+        is_name=types.mean(_is_name, ids) > 0.5,
+    )
+    if settings.dictionary:
+        rows["listed"] = table["listed"][ids]
+
+    def narrow(passes: np.ndarray | pd.Series, otherwise: str) -> pd.DataFrame:
+        return rows.loc[passing(rows.index.to_numpy(), np.asarray(passes), otherwise)]
+
+    # The default limit is there to make counting n-grams cheap, and many idioms are longer.
+    longest = settings.max_words if "max_words" in settings.model_fields_set else np.inf
+    rows = narrow(
+        rows["words"].between(settings.min_words or 1, longest),
+        "None has the length that --min-words and --max-words ask for.",
+    )
+    if not settings.names:
+        is_wanted = ~rows["is_name"] | rows.get("listed", False)
+        rows = narrow(is_wanted, "Every candidate is a name. Add --names.")
+    if not settings.split_words:
+        rows = narrow(
+            types.mean(job.filters.holds_split_word, rows.index.to_numpy(), threads=False) <= 0.5,
+            "The model splits a word of every candidate. Leave out --no-split-words.",
+        )
+    spellings = rows[["phrase"]].assign(forms=rows["phrase"] + " | " + rows["forms"])
+    return rows.loc[job.filters.without_stop_list(spellings).index]
+
+
+def _is_name(found: Occurrences) -> np.ndarray:
+    """Most of its words with a meaning are, as in "Marks and Spencer" but not "Achilles' heel"."""
+    has_meaning = found.shard.has_letter & ~found.shard.is_stop
+    return 2 * found.mean(is_name(found.shard) & has_meaning) > found.mean(has_meaning)
+
+
+def _confidence(table: pd.DataFrame) -> pd.Series:
+    """A plain collocation has a slip of the head among many matches that it rejects."""
+    return np.sqrt(table["best"] * table["mean"])

@@ -1,0 +1,115 @@
+"""Every occurrence of an inventory's idioms, and which matches are only literal uses."""
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+import pandas as pd
+
+from kpx_spacy.corpus.counting.types import Occurrences
+from kpx_spacy.corpus.scoring.tagging import CorpusTagger, Tags
+from kpx_spacy.corpus.tokens.shard import Shard
+from kpx_spacy.idioms.citation import idiom_key
+from kpx_spacy.idioms.dictionary import Dictionary
+from kpx_spacy.text.spans import MAX_GAPPED_WORDS, Spans
+
+# Only a head that knows an idiom somewhere can tell where its words are meant literally.
+_KNOWS, _LITERAL = 0.5, 0.03
+# Between rivals, a member speaks for its span above this membership, and so does a type's support.
+_EVEN_MEMBERSHIP, _WEIGHT_OF_SUPPORT = 0.3, 0.25
+_LEAST_SUPPORT = 0.1
+
+type _Candidate = tuple[int, int, int]  # its type, its start and the bits of its members
+
+
+@dataclass(frozen=True)
+class Uses(Occurrences):
+    """The `confidence` is NaN without a head."""
+
+    _: KW_ONLY
+    confidence: np.ndarray
+    is_literal: np.ndarray
+
+
+class IdiomSearch:
+    """Looks for the rows of `take_inventory`, by the head and by their citation forms."""
+
+    def __init__(
+        self, inventory: pd.DataFrame, tagger: CorpusTagger | None, listed: Dictionary
+    ) -> None:
+        self._tagger, self._listed, self._lang = tagger, listed, listed.grammar.lang
+        self._types = {key: number for number, key in enumerate(inventory["key"])}
+        self._is_listed = inventory["listed"].to_numpy()
+        self._is_known = inventory["best"].to_numpy() >= _KNOWS
+        self._support = inventory["support"].to_numpy().clip(min=_LEAST_SUPPORT)
+        new = inventory["phrase"][~self._is_listed]
+        self._new = Dictionary(new, self._lang)
+        self._entry_types = {" ".join(phrase.split()): number for number, phrase in new.items()}
+        self._entry_types |= {entry: self._type_of(entry) for entry in listed.entries}
+
+    def __call__(self, shard: Shard) -> Uses:
+        """In the order of type, and then of the text."""
+        tags = self._tagger.tags(shard) if self._tagger else None
+        membership = tags.membership if tags else np.full(len(shard), np.nan)
+        candidates = {*self._matches(shard), *(self._finds(tags) if tags else ())}
+        type_, start, members = np.array(sorted(candidates), dtype=np.int64).reshape(-1, 3).T
+        spans = Spans.from_members(shard, start, members)
+        confidence = spans.mean(membership)
+        is_literal = self._is_known[type_] & (confidence < _LITERAL)
+        found = Uses(
+            shard,
+            start,
+            spans.end,
+            members=members,
+            type=type_,
+            confidence=confidence,
+            is_literal=is_literal,
+        )
+        return found[self._without_rivals(found)]
+
+    def _type_of(self, citation: str) -> int:
+        return self._types.get(idiom_key(citation, self._lang), -1)
+
+    def _finds(self, tags: Tags) -> Iterator[_Candidate]:
+        assert tags.finds.members is not None
+        types = map(self._type_of, tags.citations)
+        finds = zip(types, tags.finds.start.tolist(), tags.finds.members.tolist(), strict=True)
+        return (find for find in finds if find[0] >= 0)
+
+    def _matches(self, shard: Shard) -> Iterator[_Candidate]:
+        all_lemmas = shard.column("lemma") if shard.has("lemma") else None
+        for part in shard.sentence_slices():
+            words = shard.forms[shard.form[part]].tolist()
+            lemmas = None if all_lemmas is None else all_lemmas[part].tolist()
+            matches = self._listed.match(words, lemmas) if len(self._listed) else []
+            for entry, members, _ in [*matches, *self._new.every_match(words, lemmas)]:
+                if members[-1] - members[0] < MAX_GAPPED_WORDS:
+                    bits = sum(1 << word - members[0] for word in members)
+                    yield self._entry_types[entry], part.start + members[0], bits
+
+    def _without_rivals(self, found: Uses) -> np.ndarray:
+        """Of two that share half of either's words, the likelier one stands.
+
+        So a stump gives way to its whole, and a rare variant to the usual form. A listed idiom
+        gives way only to itself.
+        """
+        words, owners = found.member_words()
+        sizes = np.bincount(owners, minlength=len(found))
+        merit = sizes * (np.nan_to_num(found.confidence) - _EVEN_MEMBERSHIP)
+        merit += _WEIGHT_OF_SUPPORT * np.log(self._support[found.type])
+        members = [set(own.tolist()) for own in np.split(words, np.cumsum(sizes)[:-1])]
+        types, stands = found.type.tolist(), np.zeros(len(found), dtype=bool)
+        taken: dict[int, list[int]] = {}
+
+        def gives_way(own: int, other: int) -> bool:
+            if types[own] == types[other] or self._is_listed[types[own]]:
+                return types[own] == types[other]
+            return 2 * len(members[own] & members[other]) >= min(sizes[own], sizes[other])
+
+        for own in np.lexsort([-merit, found.is_literal]).tolist():
+            others = {other for word in members[own] for other in taken.get(word, ())}
+            if not any(gives_way(own, other) for other in others):
+                stands[own] = True
+                for word in members[own]:
+                    taken.setdefault(word, []).append(own)
+        return stands
