@@ -22,6 +22,7 @@ from benchmarks.table import Row, print_table
 from benchmarks.zipf_text import write_articles
 
 _COUNT_BASED = ["--lang=en", "--phraseness=count-npmi", "--keyness=tf-idf", "--top=0"]
+_COUNT_BASED += ["--lists=phrases,keyphrases,patterns"]
 
 
 def main() -> None:

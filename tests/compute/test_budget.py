@@ -5,9 +5,9 @@ import pytest
 from benchmarks.zipf_text import articles
 from kpx_spacy import KpxError
 from kpx_spacy.compute.budget import Budget, current_budget, in_threads, within
-from kpx_spacy.settings import LISTS
 from tests.corpus.texts import varied
 
+LISTS = ["phrases", "keyphrases", "patterns"]
 COUNT_BASED = {"lists": LISTS, "phraseness": "count-npmi", "keyness": "llr", "model": None}
 
 

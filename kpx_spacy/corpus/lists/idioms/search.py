@@ -16,7 +16,7 @@ from kpx_spacy.text.spans import MAX_GAPPED_WORDS, Spans
 # Only a head that knows an idiom somewhere can tell where its words are meant literally.
 _KNOWS, _LITERAL = 0.5, 0.03
 # Between rivals, a member speaks for its span above this membership, and so does a type's support.
-_EVEN_MEMBERSHIP, _WEIGHT_OF_SUPPORT = 0.3, 0.25
+_EVEN_MEMBERSHIP, _WEIGHT_OF_SUPPORT = 0.1, 0.25
 _LEAST_SUPPORT = 0.1
 
 type _Candidate = tuple[int, int, int]  # its type, its start and the bits of its members

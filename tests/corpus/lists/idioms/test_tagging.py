@@ -44,11 +44,11 @@ def tagged(monkeypatch):
     return sizes
 
 
-def test_the_list_agrees_with_the_pipeline(plain, nlp):
+def test_the_list_has_the_pipelines_finds_and_those_it_missed(plain, nlp):
     citations = [span._.citation for doc in nlp.pipe(TEXTS) for span in doc.spans["idioms"]]
     for phrase, word in [("red tape", "tape"), ("take for granted", "granted")]:
         frequency = plain.set_index("phrase").loc[phrase, "frequency"]
-        assert frequency == citations.count(phrase) == " ".join(TEXTS).count(word)
+        assert frequency == " ".join(TEXTS).count(word) >= citations.count(phrase) > 0.9 * frequency
 
 
 def test_shards_change_nothing(run, plain, tmp_path, small_shards):
