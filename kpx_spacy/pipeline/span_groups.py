@@ -8,6 +8,8 @@ import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans
 
+GAPS_SUFFIX = "_gaps"
+"""After a group's key, it names the group of the gaps in its spans."""
 # How spaCy stores a span: id, kb_id, label, then its bounds in tokens and in characters.
 _STORED_SPAN = struct.Struct(">QQQllll")
 
@@ -53,13 +55,23 @@ def realign(group: SpanGroup) -> None:
 
 
 def merge_group(doc: Doc, *, spans_key: str) -> Doc:
-    """Make each span of a group one token. Of spans that overlap, the longest is merged."""
+    """Make each span of a group one token, unless it has a gap. Where they overlap, the longest."""
     if spans_key not in doc.spans:
         return doc
-    realign(doc.spans[spans_key])
+    _realign_all(doc)
+    gaps = {gap.start for gap in doc.spans.get(spans_key + GAPS_SUFFIX, ())}
+    whole = (
+        span
+        for span in doc.spans[spans_key]
+        if len(span) > 1 and gaps.isdisjoint(range(span.start + 1, span.end))
+    )
     with doc.retokenize() as retokenizer:
-        for span in filter_spans(span for span in doc.spans[spans_key] if len(span) > 1):
+        for span in filter_spans(whole):
             retokenizer.merge(span)
+    _realign_all(doc)
+    return doc
+
+
+def _realign_all(doc: Doc) -> None:
     for group in doc.spans.values():
         realign(group)
-    return doc

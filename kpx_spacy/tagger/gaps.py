@@ -9,13 +9,7 @@ from itertools import pairwise
 
 from spacy.tokens import Doc, Span, Token
 
-from kpx_spacy.pipeline.span_groups import AnchoredGroup
-
-_SUFFIX = "_gaps"
-
-
-def gaps_key(spans_key: str) -> str:
-    return spans_key + _SUFFIX
+from kpx_spacy.pipeline.span_groups import GAPS_SUFFIX, AnchoredGroup
 
 
 def set_gaps(doc: Doc, spans_key: str, members: Iterable[Sequence[int]]) -> None:
@@ -26,14 +20,14 @@ def set_gaps(doc: Doc, spans_key: str, members: Iterable[Sequence[int]]) -> None
         for before, after in pairwise(tokens)
         if not all(token.is_space for token in doc[before + 1 : after])
     ]
-    key = gaps_key(spans_key)
+    key = spans_key + GAPS_SUFFIX
     doc.spans[key] = AnchoredGroup(doc, key, sorted(gaps, key=_start))
 
 
 def gaps_in(span: Span) -> list[Span]:
     found = []
     for key, gaps in span.doc.spans.items():
-        if not key.endswith(_SUFFIX):
+        if not key.endswith(GAPS_SUFFIX):
             continue
         first, end = (bisect_right(gaps, edge, key=_start) for edge in (span.start, span.end - 1))
         found += [

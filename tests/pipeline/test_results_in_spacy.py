@@ -9,6 +9,7 @@ import srsly
 from spacy.cli.evaluate import evaluate
 from spacy.tokens import Doc, DocBin, Span
 
+from kpx_spacy.tagger.gaps import member_tokens, set_gaps
 from tests.pipeline.results import TEXTS, results
 from tests.tagger.examples import labelled, small, toy_texts
 
@@ -97,6 +98,16 @@ def test_merging_takes_the_longest_and_moves_every_group():
     [city] = doc.spans["places"]
     assert (city.text, city.label_, city.kb_id_, city.id_) == ("New York", "CITY", "Q60", "ny")
     assert doc.spans["places"].attrs == {"source": source}
+
+
+def test_a_span_with_a_gap_is_not_merged_and_keeps_its_members():
+    nlp = spacy.blank("en")
+    doc = nlp.make_doc("By and large we took the red tape into account")
+    doc.spans["idioms"] = [doc[0:3], doc[4:10], doc[6:8]]
+    set_gaps(doc, "idioms", [[0, 1, 2], [4, 8, 9], [6, 7]])
+    nlp.add_pipe("merge_chunks", config={"spans_key": "idioms"})(doc)
+    members = [[token.text for token in member_tokens(span)] for span in doc.spans["idioms"]]
+    assert members == [["By and large"], ["took", "into", "account"], ["red tape"]]
 
 
 @pytest.mark.parametrize("key", ["chunks", "units", "sc"])
