@@ -8,6 +8,10 @@ class KpxError(ValueError):
     """Bad input or settings. Commands print the message without a traceback."""
 
 
+class UnfitHead(KpxError):
+    """No trained head reads the encoder that was chosen."""
+
+
 def check_choice(setting: str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not one of a setting's choices."""
     if value not in choices:

@@ -1,16 +1,23 @@
 """The components that `kpx annotate` adds to a pipeline."""
 
+import logging
 import sys
+from pathlib import Path
 from typing import Any, Literal
 
 from spacy.language import Language
 
-from kpx_spacy.errors import check_probability, check_range
+from kpx_spacy.errors import KpxError, UnfitHead, check_probability, check_range
+from kpx_spacy.idioms.dictionary import Dictionary
 from kpx_spacy.keyphrases.component import KeyphraseRanker
 from kpx_spacy.keyphrases.registry import find_method
 from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.readers.phrase_lists import read_phrase_list
 from kpx_spacy.tagger.component import PhraseTagger
+from kpx_spacy.tagger.idioms.component import IdiomTagger
 from kpx_spacy.tagger.shipped import has_shipped_head
+
+log = logging.getLogger(__name__)
 
 _LONGEST_CHUNK = 8
 
@@ -20,12 +27,14 @@ def add_components(
     *,
     threshold: float | None = None,
     scored: Literal["none", "chunks", "all"] = "chunks",
+    only_idioms: bool = False,
+    dictionary: Path | None = None,
     keyphrases: int | None = None,
     method: str | None = None,
     keyphrase_model: str | None = None,
     **engine: Any,
 ) -> None:
-    """Add a chunker, phraseness for the spans that are `scored`, and keyphrases.
+    """Add idioms, chunks, phraseness for the spans that are `scored`, and keyphrases.
 
     They replace those of a saved pipeline and take over their models, but a trained tagger stays.
     """
@@ -36,11 +45,38 @@ def add_components(
         saved = pipe.models["model"]
         engine["model"] = engine.get("model") or saved.source
         engine["adapter"] = engine.get("adapter") or saved.settings["adapter"]
+    _add_idiom_tagger(nlp, dictionary, engine, is_needed=only_idioms or bool(dictionary))
+    if only_idioms:
+        return
     _add_chunker(nlp, threshold, engine)
     if scored != "none":
         spans = {} if scored == "all" else {"spans_key": "chunks", "max_words": _LONGEST_CHUNK}
         nlp.add_pipe("mlm_phraseness", config=spans | engine)
     _add_ranker(nlp, keyphrases, method, keyphrase_model, engine)
+
+
+def _add_idiom_tagger(
+    nlp: Language, dictionary: Path | None, engine: dict[str, Any], *, is_needed: bool
+) -> None:
+    """The pipeline's own, else the shipped one if it fits the model."""
+    entries = read_phrase_list(dictionary) if dictionary else None
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, IdiomTagger) and pipe.spans_key == "idioms":
+            if entries:
+                pipe.dictionary = Dictionary(entries, str(nlp.lang))
+            return
+    name = "idiom_tagger_idioms" if "idiom_tagger" in nlp.component_names else "idiom_tagger"
+    tagger: Any = nlp.add_pipe("idiom_tagger", name, config={"dictionary": entries} | engine)
+    try:
+        tagger.initialize()
+    except UnfitHead:
+        reason = f"The idiom head reads {default_model(str(nlp.lang))}, and no other --model."
+        if is_needed:
+            raise KpxError(
+                f"{reason} Leave that out, or name a --pipeline with your own."
+            ) from None
+        log.warning("No idioms are marked. %s", reason)
+        nlp.remove_pipe(name)
 
 
 def _add_chunker(nlp: Language, threshold: float | None, engine: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""CoNLL-U, with the chunks and keyphrases in the MISC column."""
+"""CoNLL-U, with our marks in the MISC column, and PARSEME's cupt, which has one for idioms."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,12 +7,16 @@ from typing import Any
 import conllu
 from spacy.tokens import Doc, Token
 
-from kpx_spacy.annotation.annotating import GENERATOR, chunks_of, keyphrases_of
+from kpx_spacy.annotation.annotating import GENERATOR, chunks_of, idioms_of, keyphrases_of
 from kpx_spacy.pipeline.sentences import read_words
+from kpx_spacy.tagger.idioms.labels import IDIOM
+
+_CUPT_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE"
 
 
-def write(docs: Iterable[Doc]) -> Iterator[str]:
-    comments = {"generator": GENERATOR}
+def write(docs: Iterable[Doc], *, as_cupt: bool = False) -> Iterator[str]:
+    comments = {"global.columns": _CUPT_COLUMNS} if as_cupt else {}
+    comments["generator"] = GENERATOR
     for doc in docs:
         words, marks = read_words(doc, as_tokens=True), _marks(doc)
         if not len(words):
@@ -29,6 +33,9 @@ def write(docs: Iterable[Doc]) -> Iterator[str]:
                 for token, space_after in zip(tokens, words.space_after[sentence], strict=True)
             ]
             comments["sent_id"] = f"{re.sub('[ /]', '_', name)}-{number}"  # UD reserves the slash
+            if as_cupt:
+                comments["source_sent_id"] = f". . {comments['sent_id']}"
+                _add_expressions(rows)
             comments["text"] = _one_line(doc[tokens[0] : tokens[-1] + 1].text)
             yield conllu.TokenList(rows, conllu.Metadata(comments)).serialize()
             comments = {}
@@ -46,7 +53,29 @@ def _marks(doc: Doc) -> dict[int, dict[str, str]]:
             for token in span:
                 place = "I" if token.i > span.start else "B"
                 marks.setdefault(token.i, {})["Keyphrase"] = f"{place}{rank}"
+    for number, idiom in enumerate(idioms_of(doc), start=1):
+        first = {
+            "Citation": re.sub("[|=;]", "_", _one_line(idiom.citation)),
+            "IdiomConfidence": f"{idiom.confidence:.3f}",
+            "Listed": "Yes" if idiom.is_listed else "No",
+        }
+        for token in idiom.span._.members:
+            own = marks.setdefault(token.i, {})
+            for key, value in ({"Idiom": str(number)} | first).items():
+                own[key] = f"{own[key]};{value}" if key in own else value
+            first = {}
     return marks
+
+
+def _add_expressions(rows: list[Any]) -> None:
+    """They are numbered within their sentence, and the first word has the category."""
+    numbers: dict[str, int] = {}
+    for row in rows:
+        codes = []
+        for idiom in filter(None, row["misc"].get("Idiom", "").split(";")):
+            category = "" if idiom in numbers else f":{IDIOM}"
+            codes.append(f"{numbers.setdefault(idiom, len(numbers) + 1)}{category}")
+        row["parseme:mwe"] = ";".join(codes) or "*"
 
 
 def _row(token: Token, ids: dict[int, int], space_after: bool, marks: dict[str, str]) -> Any:

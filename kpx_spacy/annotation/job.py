@@ -41,7 +41,7 @@ def annotate_files(
         verbatim=True,
     )
     nlp, documents = load_language(lang, pipeline, reader)
-    add_components(nlp, scored=output.scored, **settings)
+    add_components(nlp, scored=output.scored, only_idioms=output.format == "cupt", **settings)
     output.write(annotate_documents(documents, nlp))
     for line in reader.log.lines():
         log.warning("%s", line)

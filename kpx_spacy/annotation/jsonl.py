@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from kpx_spacy.annotation.annotating import GENERATOR, chunks_of, keyphrases_of
+from kpx_spacy.annotation.annotating import GENERATOR, Idiom, chunks_of, idioms_of, keyphrases_of
 
 # JSON allows these in a string, but many programs end a line there.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -26,6 +26,7 @@ def _record(doc: Doc) -> dict[str, Any]:
         "id": doc.user_data["id"],
         "meta": doc.user_data["meta"],
         "text": doc.text,
+        "idioms": list(map(_idiom, idioms_of(doc))),
         "chunks": [
             _span(span, confidence=confidence, phraseness=phraseness)
             for span, confidence, phraseness in chunks_of(doc)
@@ -34,6 +35,14 @@ def _record(doc: Doc) -> dict[str, Any]:
             {"text": text, "score": float(f"{score:.6g}"), "spans": list(map(_span, spans))}
             for text, score, spans in keyphrases_of(doc)
         ],
+    }
+
+
+def _idiom(idiom: Idiom) -> dict[str, Any]:
+    return _span(idiom.span, confidence=idiom.confidence) | {
+        "citation": idiom.citation,
+        "listed": idiom.is_listed,
+        "members": [_span(idiom.span.doc[token.i : token.i + 1]) for token in idiom.span._.members],
     }
 
 

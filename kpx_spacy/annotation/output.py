@@ -17,10 +17,11 @@ from kpx_spacy.annotation.annotating import GENERATOR
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.files import check_writable, written_whole
 
-FORMATS = ("jsonl", "html", "conllu", "spacy", "text")
+FORMATS = ("jsonl", "html", "conllu", "cupt", "spacy", "text")
 _BY_SUFFIX = {f".{name}": name for name in FORMATS} | {".htm": "html", ".txt": "text"}
 _OUR_START = re.compile(
-    rf'(\{{"generator": "|# generator = |<!doctype html>\n<meta name="generator" content=")'
+    r'(\{"generator": "|(# global.columns = .*\n)?# generator = '
+    r'|<!doctype html>\n<meta name="generator" content=")'
     rf"{GENERATOR}".encode()
 )
 
@@ -76,6 +77,8 @@ class Output:
                 parts = jsonl.write(docs, all_spans=self.all_spans)
             case "conllu":
                 parts = conllu.write(docs)
+            case "cupt":
+                parts = conllu.write(docs, as_cupt=True)
             case "html":
                 parts = page.write(docs)
             case _:

@@ -1,11 +1,17 @@
-"""One page that needs no network and no script, with keyphrases, and chunks marked in the text."""
+"""One page that needs no network and no script, with keyphrases, and idioms and chunks marked."""
 
 from collections.abc import Iterable, Iterator
 
 import jinja2
 from spacy.tokens import Doc
 
-from kpx_spacy.annotation.annotating import GENERATOR, chunks_of, keyphrases_of, stretches_of
+from kpx_spacy.annotation.annotating import (
+    GENERATOR,
+    chunks_of,
+    idioms_of,
+    keyphrases_of,
+    stretches_of,
+)
 
 
 def write(docs: Iterable[Doc]) -> Iterator[str]:
@@ -19,6 +25,7 @@ def write(docs: Iterable[Doc]) -> Iterator[str]:
         docs=docs,
         generator=GENERATOR,
         chunks_of=chunks_of,
+        idioms_of=idioms_of,
         keyphrases_of=keyphrases_of,
         stretches_of=stretches_of,
     )

@@ -19,7 +19,7 @@ def annotate(
     format: Annotated[
         str | None,
         option(
-            "jsonl, html, conllu, spacy or text. Follows the suffix of --out; "
+            "jsonl, html, conllu, cupt, spacy or text. Follows the suffix of --out; "
             "else text in a terminal and jsonl in a pipe.",
             OUTPUT,
         ),
@@ -32,6 +32,7 @@ def annotate(
         bool,
         option("Also score every span of 2 to 6 words. Ten times slower.", OUTPUT, "--all-spans"),
     ] = False,
+    dictionary: options.Dictionary = None,
     keyphrases: Annotated[
         int | None, option("How many for each document; else 15. 0 gives none.", KEYPHRASES)
     ] = None,
@@ -51,7 +52,7 @@ def annotate(
     device: options.Device = "auto",
     precision: options.Precision = "auto",
 ) -> None:
-    """Give single documents their keyphrases, and mark their multiword units."""
+    """Give single documents their keyphrases, and mark their idioms and other units."""
     from kpx_spacy.annotation.job import annotate_files
 
     annotate_files(
@@ -60,6 +61,7 @@ def annotate(
         out=out,
         threshold=threshold,
         all_spans=all_spans,
+        dictionary=dictionary,
         keyphrases=keyphrases,
         method=method,
         keyphrase_model=keyphrase_model,

@@ -42,6 +42,7 @@ def kwic(
         sample=sample,
         seed=seed,
         width=width,
+        with_parts=bool(sys.stdout.isatty() or not gap),
     )
     if not print_lines(lines):
         print(search.not_found(phrase, where, background), file=sys.stderr)

@@ -15,7 +15,7 @@ _OUR_HEAD = re.compile(
     rb"\A\W{0,4}(ranking\W{1,3})?rank\W{1,3}phrase\W{1,3}score\W|\A\W{0,4}label\tformula\r?\n"
     rb"|\A\W{0,4}list\W{1,3}phrase\W{1,3}(forms|decision)\W"
     rb'|<meta name="generator" content="kpx[ _]'
-    rb'|\A(\{"generator": "|# generator = )kpx '
+    rb'|\A(\{"generator": "|(# global.columns = .*\n)?# generator = )kpx '
     rb'|\A\{"label": "[^"]*", "id": ".*", "pattern": '
 )
 # Our workbooks have a fixed date, and a last sheet of this name.

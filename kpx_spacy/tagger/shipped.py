@@ -5,7 +5,7 @@ from pathlib import Path
 
 from thinc.api import Model
 
-from kpx_spacy.errors import KpxError
+from kpx_spacy.errors import UnfitHead
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.tagger.encoders import is_same_encoder, probe_encoder
@@ -46,8 +46,8 @@ class ShippedHeads:
                 return
         raise self._untrained(f"the shipped head reads {default_model(lang)}, not another model")
 
-    def _untrained(self, reason: str) -> KpxError:
-        return KpxError(
+    def _untrained(self, reason: str) -> UnfitHead:
+        return UnfitHead(
             f"This {self.component} is not trained: {reason}. To train one, run `kpx init DIR` "
             f"and there {self.advice}"
         )

@@ -61,16 +61,20 @@ class Results(StoredRun):
         sample: int | None = None,
         seed: int = 0,
         width: int = 60,
+        with_parts: bool = False,
         **search: Unpack[SearchOptions],
     ) -> Iterator[pd.DataFrame]:
-        """The same in one or more tables, for lines that are too many to hold."""
+        """The same in one or more tables, for lines that are too many to hold.
+
+        with_parts: Add the column `parts`, as `lines` has it.
+        """
         found = self._finder.find(phrase, **search)
         matches = concordance.sampled(found.matches, sample, seed)
         matches = concordance.in_order(found.index, matches, sort)
         step = concordance.lines_at_once(width)
         for first in range(0, max(matches.size, 1), step):
             yield concordance.lines_table(
-                found.index, matches.take(slice(first, first + step)), width
+                found.index, matches.take(slice(first, first + step)), width, with_parts=with_parts
             )
 
     def lines(

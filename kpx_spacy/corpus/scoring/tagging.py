@@ -21,7 +21,7 @@ from kpx_spacy.corpus.scoring.tagging_tasks import TAG_COLUMNS, TaggingTask
 from kpx_spacy.corpus.tokens.hashing import hash_spans, hash_strings
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.errors import KpxError
+from kpx_spacy.errors import KpxError, UnfitHead
 from kpx_spacy.files import file_hash
 from kpx_spacy.store import layout
 from kpx_spacy.store.checked_files import read_if_intact, write_checked
@@ -33,10 +33,6 @@ if TYPE_CHECKING:
 
 _COLUMNS = ["sentence", *TAG_COLUMNS]
 _PIECES_PER_WORD = 4 / 3
-
-
-class UnfitHead(KpxError):
-    """The head was trained on another encoder than the run's."""
 
 
 class Tags(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from kpx_spacy.corpus.tokens.shard import Shard
-from kpx_spacy.errors import KpxError
+from kpx_spacy.errors import UnfitHead
 from kpx_spacy.text.lexicon import Lexicon
 from kpx_spacy.text.words import Words
 
@@ -70,10 +70,10 @@ class TaggingTask(NamedTuple):
     def run(self, engine: "Engine") -> Tagged:
         from kpx_spacy.tagger.idioms.finder import IdiomFinder, idioms_of
 
-        engine.load(needs_head=False)
         try:
             finder = IdiomFinder(self.lang, engine, self.head)
-        except KpxError as error:
+        except UnfitHead as error:
+            # As a result, since an error would not keep its class on the way from a cluster.
             return Tagged(None, 0.0, str(error))
         start, text = time.perf_counter(), self.text
         scores = finder.scores(text)

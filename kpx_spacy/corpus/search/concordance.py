@@ -68,10 +68,14 @@ def lines_at_once(width: int) -> int:
     return _CHARACTERS_AT_ONCE // (2 * width + _LINE_CHARACTERS)
 
 
-def lines_table(index: Index, matches: Matches, width: int) -> pd.DataFrame:
+def lines_table(
+    index: Index, matches: Matches, width: int, *, with_parts: bool = False
+) -> pd.DataFrame:
     columns = {name: np.empty(matches.size, dtype=kind) for name, kind in COLUMNS.items()}
-    for number, places, (_, start, end, _) in matches.by_shard():
-        shard = index.shard(number)
+    if with_parts:
+        columns["parts"] = np.empty(matches.size, dtype=object)
+    for number, places, own in matches.by_shard():
+        shard, start, end = index.shard(number), own.start, own.end
         left, right = context_bounds(shard, start, end, width)
         ids = index.corpus.catalogue(number)["id"]
         columns["document"][places] = ids[shard.document[start]].to_numpy()
@@ -79,20 +83,20 @@ def lines_table(index: Index, matches: Matches, width: int) -> pd.DataFrame:
         columns["match"][places] = shard.texts(start, end)
         columns["right"][places] = shard.texts(end, right)
         columns["repeat"][places] = shard.is_repeat[start]
+        if with_parts:
+            columns["parts"][places] = np.fromiter(match_parts(shard, own), dtype=object)
     return pd.DataFrame(columns).astype(COLUMNS)
 
 
 def line_records(index: Index, matches: Matches, width: int) -> list[dict[str, Any]]:
     """The same lines as plain data, with what it takes to show them as they are written."""
-    lines = lines_table(index, matches, width).to_dict("records")
+    lines = lines_table(index, matches, width, with_parts=True).to_dict("records")
     for number, places, own in matches.by_shard():
         shard = index.shard(number)
         metas = index.corpus.look_up(shard.document[own.start])["meta"]
-        for place, start, end, parts, meta in zip(
-            places, own.start, own.end, match_parts(shard, own), metas, strict=True
-        ):
+        for place, start, end, meta in zip(places, own.start, own.end, metas, strict=True):
             line = lines[place]
-            line |= {"meta": meta, "parts": parts}
+            line["meta"] = meta
             line["space_before"] = bool(line["left"] and shard.space_after[start - 1])
             line["space_after"] = bool(line["right"] and shard.space_after[end - 1])
     return lines

@@ -58,6 +58,10 @@ class IdiomTagger(PhraseTagger):
             self._dictionary = Dictionary(entries, str(self.nlp.lang))
         return self._dictionary
 
+    @dictionary.setter
+    def dictionary(self, dictionary: Dictionary) -> None:
+        self._dictionary = dictionary
+
     def initialize(
         self, get_examples: Callable | None = None, *, nlp: Language | None = None
     ) -> None:

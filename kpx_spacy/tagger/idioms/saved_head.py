@@ -7,7 +7,7 @@ from safetensors import SafetensorError
 from spacy.util import load_config, registry
 from thinc.api import Model
 
-from kpx_spacy.errors import KpxError
+from kpx_spacy.errors import KpxError, UnfitHead
 from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.tagger.encoders import is_same_encoder, probe_encoder
 from kpx_spacy.tagger.head_layer import load_head, read_head
@@ -43,5 +43,5 @@ class SavedHead(NamedTuple):
         load_head(head, facts, weights)
         fingerprint = probe_encoder(engine, head.attrs["plan"].reading)[1]
         if not is_same_encoder(facts.fingerprint, fingerprint):
-            raise KpxError("It was trained on another encoder. Name that one with --model.")
+            raise UnfitHead("It was trained on another encoder. Name that one with --model.")
         return head

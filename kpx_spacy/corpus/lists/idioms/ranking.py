@@ -16,9 +16,9 @@ from kpx_spacy.corpus.lists.idioms.inventory import take_inventory
 from kpx_spacy.corpus.lists.idioms.mask_test import mask_test
 from kpx_spacy.corpus.lists.idioms.search import IdiomSearch
 from kpx_spacy.corpus.lists.idioms.types import IdiomTypes
-from kpx_spacy.corpus.scoring.tagging import CorpusTagger, UnfitHead
+from kpx_spacy.corpus.scoring.tagging import CorpusTagger
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.errors import KpxError
+from kpx_spacy.errors import KpxError, UnfitHead
 from kpx_spacy.idioms.dictionary import Dictionary
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.readers.phrase_lists import read_phrase_list

@@ -2,8 +2,10 @@
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from kpx_spacy import Document, KpxError
+from kpx_spacy.cli import app
 
 TEXTS = [
     "They spilled the beans. We took the boat for granted.",
@@ -35,6 +37,21 @@ def test_forms_and_gaps_make_one_row_with_its_lines(scripted):
     ]
     written = pd.read_csv(results.out / "idioms.tsv", sep="\t")
     assert written["phrase"].tolist() == table.index.tolist()
+
+
+def test_kwic_marks_the_members_and_not_the_gap(scripted):
+    folder = str(scripted(TEXTS).out)
+
+    def matches(*arguments):
+        lines = CliRunner().invoke(app, ["kwic", folder, *arguments]).stdout.splitlines()
+        return [line.split("\t")[2] for line in lines]
+
+    assert matches("take for granted") == [
+        "[took] the boat [for granted]",
+        "[take] time [for granted]",
+    ]
+    assert matches("lose one's temper") == ["lost his temper"]
+    assert matches("take granted", "--gap", "2") == ["take time for granted"]
 
 
 def test_a_german_verb_goes_last(scripted):
