@@ -11,6 +11,7 @@ from tests.report.hostile import documents
 def results(tiny_model, tmp_path_factory):
     settings = {"lang": "en", "precision": "fp32", "min_count": 4, "max_contexts": 1}
     settings |= {"phraseness": "npmi", "punctuation": True, "names": True, "max_words": 4}
+    settings["lists"] = ["phrases", "keyphrases", "patterns"]
     out = tmp_path_factory.mktemp("report") / "out [1]"
     return rank_corpus(documents(), out, model=str(tiny_model()), **settings)
 
