@@ -89,11 +89,13 @@ class Detail {
 function factsOf(list, row) {
   const [frequency, distinct] = [list.value("frequency", row), list.value("distinct", row)];
   const repeats = distinct !== null && distinct < frequency ? ` (${whole(distinct)} outside repeated text)` : "";
-  const other = list.value("f2", row);
+  const [other, gapped, literal] = ["f2", "gapped", "literal"].map((name) => list.value(name, row));
   const counts = [
     `Rank ${whole(row + 1)} · ${counted(frequency, "occurrence")}${repeats} in `,
     counted(list.value("documents", row), "document"),
     DATA.comparison && other !== null && `, against ${whole(other)} in ${DATA.comparison.background}`,
+    gapped > 0 && ` · ${Math.max(1, Math.round(100 * gapped))}% with a gap`,
+    literal > 0 && ` · ${counted(literal, "literal use")} not counted`,
   ];
   const texts = Object.entries(TEXT_FACTS)
     .filter(([name]) => list.value(name, row))

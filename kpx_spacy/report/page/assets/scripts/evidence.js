@@ -1,4 +1,5 @@
-const EVIDENCE_COLUMNS = /^(first|last)_(cond|prior)$|^contexts$/;
+const EVIDENCE_COLUMNS = /^(first|last)_(cond|prior)$|^(contexts|evidence)$/;
+const FULL_BAR_BITS = 10;
 
 function figuresOf(list, row, columns) {
   const figure = ({ name, meaning }) =>
@@ -33,8 +34,18 @@ function oddsBars(heading, other, visible, masked) {
   return [{ ...bar(visible, "visible"), heading, span: 2 }, { ...bar(masked, "masked"), isDull: true }];
 }
 
+/** A bar for each member in a cell such as "spilled 7.2 | the 1.1 | beans 9.0". */
+function memberBars(items) {
+  const members = items.map((item) => item.match(/^(.*) (\S+)$/s));
+  const most = Math.max(FULL_BAR_BITS, ...members.map(([, , bits]) => bits));
+  const bars = members.map(([, label, bits]) => ({ label, share: bits / most, value: `${bits} bits` }));
+  const meaning = "How much likelier the other members make each word, in one of its lines. A bit doubles its chance.";
+  return [barTable(bars, { class: "members" }), note(meaning)];
+}
+
 /** What the model made of the row, if it was asked. */
 function oddsOf(list, row) {
+  if (list.value("evidence", row)) return memberBars(list.items("evidence", row));
   const unit = list.has("fillers") ? "part" : "word";
   const ends = list.has("cohesion") ? { first: "rest", last: "rest" } : { first: "last", last: "first" };
   const bars = Object.entries(ends).flatMap(([end, other]) => {

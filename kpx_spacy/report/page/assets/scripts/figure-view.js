@@ -1,5 +1,6 @@
 const FIGURE_WIDTH = 860;
 const USUAL_SERIES = 3;
+const BEST_ROWS = 20;
 const SUGGESTIONS = 30;
 const MOST_GROUPS_DRAWN = 1000;
 const GROUP_COLUMNS = ["phrase", "group", "frequency", "words", "per_million", "per_million_low", "per_million_high"];
@@ -8,6 +9,13 @@ const PERIODS = [["", "as given"], "decade", "year", "month", "day"];
 
 // In the address a series is "list:phrase", or ":phrase" for a query, and each has a line.
 const seriesOf = (state) => state.series?.split("\n").filter((series) => series.includes(":")) ?? [];
+
+/** The commonest of the best rows, since a rare one shows no trend. */
+function usualSeries(list) {
+  const frequency = (row) => list.value("frequency", row);
+  const rows = list.rows.slice(0, BEST_ROWS).sort((a, b) => frequency(b) - frequency(a));
+  return rows.slice(0, USUAL_SERIES).map((row) => `${list.name}:${list.phrases[row]}`);
+}
 
 function addToFigure(listName, phrase) {
   const state = lastStateOf("figure");
@@ -70,9 +78,8 @@ class FigureView {
 
   show(state) {
     const { field, period, values } = this.controls.show(state);
-    const [best] = FILLED_LISTS;
     const chosen = seriesOf(state).slice(0, SERIES_COLOURS.length);
-    const series = chosen.length ? chosen : best.phrases.slice(0, USUAL_SERIES).map((p) => `${best.name}:${p}`);
+    const series = chosen.length ? chosen : usualSeries(FILLED_LISTS[0]);
     if (!this.hasChanged(series, field, period, values)) return this.draw();
     const requests = series.map((text) => {
       const [, name, phrase] = text.match(/^(.*?):(.*)/s);

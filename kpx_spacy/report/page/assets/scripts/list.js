@@ -23,7 +23,8 @@ class List {
 
   /** The items of a cell such as "took place | takes place". */
   items(name, row) {
-    return this.value(name, row)?.split(" | ") ?? [];
+    const cell = this.value(name, row);
+    return cell ? cell.split(" | ") : [];
   }
 
   /** A row is named by its phrase, which outlasts a run, and by its rank only if two are written alike. */
