@@ -3,7 +3,7 @@ const FILLERS_IN_TABLE = 3;
 
 /** What a table shows unless "All columns" is ticked. */
 function usualColumns(list) {
-  const others = list.has("f2") ? ["f2", "log_ratio"] : ["documents", "keyness", "variety"];
+  const others = list.has("f2") ? ["f2", "log_ratio"] : ["documents", "keyness"];
   return [...MAIN_COLUMNS, ...others].filter((name) => list.has(name));
 }
 
