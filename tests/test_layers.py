@@ -30,7 +30,7 @@ LAYERS = {
     "corpus.lists": "corpus.job tagger",
     "corpus.run": "corpus.lists",
     "corpus.results": "corpus.search corpus.columns",
-    "report": "corpus.results",
+    "report": "corpus.results idioms",
     "evaluation": "pipeline readers",
     "annotation": "chunker keyphrases tagger report",
     "thesis": "corpus.intake corpus.lists",

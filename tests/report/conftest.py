@@ -1,8 +1,10 @@
 import shutil
+from unittest.mock import patch
 
 import pytest
 
 from kpx_spacy import Document, Results, rank_corpus
+from tests.corpus.lists.idioms.conftest import ScriptedFinder
 from tests.corpus.texts import SPEECHES, varied
 from tests.report.hostile import documents
 
@@ -22,6 +24,17 @@ def compared(tmp_path_factory):
     settings = {"lang": "en", "lists": ["keyphrases"], "keyness": "llr", "where": ["party=Red"]}
     extra = Document("r", " ".join(varied("red tape")), {"party": "Red", "date": "2001-02-03"})
     return rank_corpus([*SPEECHES, extra], tmp_path_factory.mktemp("compared"), **settings)
+
+
+@pytest.fixture(scope="session")
+def idioms(tiny_model, tmp_path_factory):
+    texts = [
+        "😀 They took the boat for granted. She spilled the beans.",
+        "We take time for granted. He took for granted that rain came.",
+    ]
+    settings = {"lang": "en", "precision": "fp32", "lists": ["idioms"], "model": tiny_model()}
+    with patch("kpx_spacy.tagger.idioms.finder.IdiomFinder", ScriptedFinder):
+        return rank_corpus(texts, tmp_path_factory.mktemp("idioms"), **settings)
 
 
 @pytest.fixture

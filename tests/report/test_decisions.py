@@ -151,7 +151,7 @@ def test_decisions_follow_a_row_whose_commonest_spelling_changes(tmp_path):
 
 
 def test_decisions_follow_a_row_that_unites_forms(tmp_path, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.counting.ngrams._MAX_FORMS", 2)
+    monkeypatch.setattr("kpx_spacy.corpus.counting.ngrams.MAX_FORMS", 2)
     vocab = spacy.blank("en").vocab
     verbs = ["take"] * 3 + ["took"] * 2 + ["takes"]
     docs = [
@@ -164,6 +164,13 @@ def test_decisions_follow_a_row_that_unites_forms(tmp_path, monkeypatch):
         assert decided_rows(results) == {"take place": "accept"}
     Decisions(results).change("phrases", "take place", decision="")
     assert decided_rows(results) == {}
+
+
+@pytest.mark.parametrize("wording", ["take something for granted", "took … for granted"])
+def test_decisions_follow_an_idiom_to_another_citation_form(idioms, copied, wording):
+    results = copied(idioms)
+    (results.out / "decisions.tsv").write_text(f"idioms\t{wording}\taccept\n", encoding="utf-8")
+    assert decided_rows(results) == {"take for granted": "accept"}
 
 
 def test_a_german_noun_is_not_the_word_in_lower_case(tmp_path):

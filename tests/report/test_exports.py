@@ -66,6 +66,11 @@ def test_patterns_match_new_text_but_not_across_a_blank_line(results):
     assert found["red tape"] == 2 * 2  # as a phrase and as a key phrase
 
 
+def test_an_idioms_patterns_leave_its_gap_open(idioms):
+    texts = ["Took it for granted", "We take all of this for granted", "I took it. For granted"]
+    assert tagged(ruler_patterns(idioms), texts) == {"take for granted": 2}
+
+
 def test_patterns_keep_german_case_and_use_the_blank_tokens(tmp_path):
     texts = ["Auf dem E-Weg ist er", "Er ist auf dem E-Weg", "Sie ist weg", "Da ist Weg"]
     vocab = spacy.blank("de").vocab

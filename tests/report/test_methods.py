@@ -73,6 +73,12 @@ def test_a_frequency_list_is_named_and_repeats_count_in_a_log_likelihood(rank, t
     check(results, said, ["no evidence", str(tmp_path)])
 
 
+def test_idioms_are_said_to_be_found_by_what_found_them(idioms, rank):
+    check(idioms, ["found by the shipped idiom head", "not limited in length"], ["dictionary"])
+    listed = rank(varied("red tape"), lists=["idioms"], dictionary=["red tape"], max_words=3)
+    check(listed, ["by the entries of a dictionary", "up to 3 words"], ["head", "not limited"])
+
+
 def test_a_finetuned_model_is_described(rank, tiny_model, tmp_path):
     values = {"model": tiny_model(), "device": "cpu", "precision": "fp32", "max_steps": 2}
     texts = varied("red tape", times=200)

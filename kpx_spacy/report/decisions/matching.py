@@ -1,11 +1,13 @@
 """Which row of a run a wording means, when the run is not the one that it was written for."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
 from kpx_spacy.corpus.results import Results
+from kpx_spacy.idioms.citation import idiom_key
 from kpx_spacy.store.tsv import read_batches
 from kpx_spacy.text.spelling import lowered, normalised
 
@@ -28,6 +30,8 @@ class RowFinder:
         ways = [("phrase", str), ("phrase", self._loose), ("forms", self._loose)]
         if self._results.run["lists"][self._name].get("by_lemma"):
             ways.append(("phrase", self._lemmas))
+        if self._name == "idioms":  # The citation form follows the corpus's commonest wording.
+            ways.append(("phrase", partial(idiom_key, lang=self._results.run["lang"])))
         for column, key in ways:
             self._known |= self._first_rows(left, column, key)
             left -= self._known.keys()

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.report.methods.facts import as_words, side_names
@@ -16,7 +18,15 @@ _CASE_RULES = {
     "keep": "Letter case was kept.",
     "sentence": "Letter case was kept, except at a sentence's start.",
 }
-_NAMED_IN_THE_SENTENCE = ("rows", "measure", "rank_by", "min_count", "by_lemma", "reference")
+_NAMED_IN_THE_SENTENCE = (
+    "rows",
+    "measure",
+    "rank_by",
+    "min_count",
+    "by_lemma",
+    "any_length",
+    "reference",
+)
 
 Record = dict[str, Any]
 
@@ -25,11 +35,13 @@ def methods_paragraph(results: Results) -> str:
     run = results.run
     methods = {name: method for name, method in run["lists"].items() if method["rows"]}
     # A list's columns show what went into it.
-    columns = {name: set(results.table(name, 1).columns) for name in methods}
+    best = {name: results.table(name, 1) for name in methods}
+    columns = {name: set(row.columns) for name, row in best.items()}
     sentences = [
         *_corpus(run),
         _CASE_RULES[results.corpus.lexicon.case],
         _filters(run["settings"]),
+        _idioms(run["settings"], best["idioms"]) if "idioms" in best else "",
         *(_ranking(name, run, columns.get(name, set())) for name in run["lists"]),
         *_models(run, columns),
         *_repeats(run, methods),
@@ -76,22 +88,34 @@ def _filters(settings: Record) -> str:
     allowed = [settings["names"] and "names", settings["punctuation"] and "punctuation"]
     least = f"{settings['min_words']} to" if settings["min_words"] else "up to"
     clauses = [
-        f"Candidates had {least} {counted(settings['max_words'], 'word')}",
+        f"had {least} {counted(settings['max_words'], 'word')}",
         any(allowed) and f"could hold {listed([name for name in allowed if name])}",
         any(left_out) and f"excluded {listed([name for name in left_out if name])}",
     ]
-    return f"{listed([clause for clause in clauses if clause])}."
+    return f"Candidates {listed([clause for clause in clauses if clause])}."
+
+
+def _idioms(settings: Record, best_row: pd.DataFrame) -> str:
+    head = settings["idiom_head"]
+    ways = [
+        best_row["confidence"].notna().all()
+        and f"by {f'the idiom head {file_name(head)}' if head else 'the shipped idiom head'}",
+        settings["dictionary"] and "by the entries of a dictionary",
+    ]
+    return f"Idioms were found {listed([way for way in ways if way])}."
 
 
 def _ranking(name: str, run: Record, columns: set[str]) -> str:
     method, settings = run["lists"][name], run["settings"]
     if not method["rows"]:
-        return f"No {LISTS[name].title.lower()} were found."
+        return f"No {LISTS[name].title.lower()} were listed."
     details = [f"minimum count {method['min_count']}"] if method.get("min_count") else []
     if ranked_by(method) in WITH_UNDERUSE:
         details.append("significantly underused rows may be rare or absent in the corpus")
     if ranked_by(method) != method["measure"]:
         details.insert(0, f"chosen as for {measure_name(method['measure'])}")
+    if method.get("any_length"):
+        details.append("not limited in length")
     if method.get("by_lemma"):
         details.append("forms grouped by lemma")
     if method.get("reference"):

@@ -77,6 +77,17 @@ def test_an_opened_row_has_its_lines_dispersion_and_probabilities(page, link_to,
     assert sorted(saved["document"]) == sorted(lines["document"])
 
 
+def test_an_idiom_has_its_members_marked_and_their_evidence(page, link_to, idioms):
+    page.open(link_to(idioms), row="take for granted")
+    assert page.texts(".match") == idioms.kwic("take for granted")["match"].tolist()
+    marks = page.all(".match", "[...node.children].map((mark) => mark.textContent)")
+    assert marks == [["took", "for granted"], ["take", "for granted"], ["took for granted"]]
+    assert "67% with a gap" in page.text(".facts") and "took … for granted" in page.text(".forms")
+    bars = zip(page.texts(".members .label"), page.texts(".members .number"), strict=True)
+    shown = " | ".join(f"{word} {bits.removesuffix(' bits')}" for word, bits in bars)
+    assert shown == idioms.idioms.set_index("phrase")["evidence"]["take for granted"] != ""
+
+
 def test_markup_in_a_text_or_an_id_stays_text(page, link_to, results):
     phrase = next(phrase for phrase in results.phrases["phrase"] if "</script>" in phrase)
     page.open(link_to(results), view="phrases", row=phrase)

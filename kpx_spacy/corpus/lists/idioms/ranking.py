@@ -67,6 +67,7 @@ def rank(job: Job) -> RankedList:
         with_repeats=True,
     )
     method = {"measure": MEASURE, "min_count": settings.min_count}
+    method["any_length"] = "max_words" not in settings.model_fields_set
     if settings.dictionary:
         method["dictionary_entries"] = len(dictionary)
     return RankedList([rows.join(pd.concat(parts))], types, method)
