@@ -1,9 +1,12 @@
 """The table of `docs/performance.md`."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+
+_SIZE = re.compile(r"([\d,.]+) (million )?(?:words|tokens)")
 
 
 class Row(NamedTuple):
@@ -19,12 +22,15 @@ class Row(NamedTuple):
 
 
 def print_table(rows: Iterable[Row]) -> None:
-    print("| Job | Input | Seconds | Beside | Times as fast | Time / engine's | |")
-    print("| --- | --- | --: | --- | --: | --: | --- |")
+    print("| Job | Input | Seconds | Words a second | Compared with | Times as fast | Model | |")
+    print("| --- | --- | --: | --: | --- | --: | --: | --- |")
     for row in rows:
+        size = _SIZE.match(row.input)
+        words = float(size[1].replace(",", "")) * (1e6 if size[2] else 1) if size else None
+        pace = f"{float(rounded(words / row.seconds)):,.0f}" if words else ""
         ratio = rounded(row.peer_seconds / row.seconds) if row.peer_seconds else ""
-        overhead = f"{row.seconds / row.engine_seconds:.2f}" if row.engine_seconds else ""
-        cells = row.job, row.input, rounded(row.seconds), row.peer, ratio, overhead, row.note
+        share = f"{row.engine_seconds / row.seconds:.0%}" if row.engine_seconds else ""
+        cells = row.job, row.input, rounded(row.seconds), pace, row.peer, ratio, share, row.note
         print("|", " | ".join(cells), "|", flush=True)
 
 
