@@ -18,6 +18,7 @@ from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.readers.demo import write_addresses
 
 _KPX = "-m", "kpx_spacy"
+_IMPORTS = "import spacy, torch"
 
 
 def cold_starts() -> Iterator[Row]:
@@ -30,7 +31,10 @@ def cold_starts() -> Iterator[Row]:
     size, sentence = "1 sentence, new process", SENTENCES["en"]
     for name in (*FINDS_PHRASES, "keyphrase_ranker"):
         code = f"import spacy; nlp = spacy.blank('en'); nlp.add_pipe({name!r}); nlp({sentence!r})"
-        yield Row(f"`{name}`", size, _best_of_two("-c", code), *peer)
+        seconds = _best_of_two("-c", code)
+        yield Row(f"`{name}`", size, seconds, *peer)
+        if name == "phrase_tagger":
+            yield Row("", "", seconds, f"`{_IMPORTS}`", _best_of_two("-c", _IMPORTS))
     yield Row("`kpx annotate`", size, _best_of_two(*_KPX, "annotate", input=sentence), *peer)
     yield Row("`kpx --help`", "new process", _best_of_two(*_KPX, "--help"))
 

@@ -35,7 +35,7 @@ Scores = dict[Hashable, float]
 # From texts and the engine's settings to scores, and the seconds that the work itself took.
 Job = Callable[[list[str], dict[str, str]], tuple[Scores, float]]
 
-_WORDS_TO_CHECK = 1000
+_WORDS_TO_CHECK = 500
 _WORDS_TO_CHECK_A_CORPUS = 8000
 _WORDS_FOR_BASELINES = 2000
 # The least share of the CPU's results that must be found, and their largest relative error.
@@ -139,6 +139,7 @@ def jobs(model: str, texts: list[str], scratch: Path) -> Iterator[tuple[str, Job
     foreground = str(scratch / "foreground")
     settings = FinetuneSettings(model=model, epochs=1, max_steps=50)
     finetune_corpus(texts[:3], foreground, settings, lang="en")
+    chunk_scores = partial(span_scores, "chunks")
     components: dict[str, tuple[Callable, dict[str, Any]]] = {
         "mlm_phraseness": (partial(window_scores, "phraseness"), {"model": model}),
         "mlm_keyness": (partial(window_scores, "keyness"), {"foreground": foreground}),
@@ -147,6 +148,10 @@ def jobs(model: str, texts: list[str], scratch: Path) -> Iterator[tuple[str, Job
     }
     for name, (read, config) in components.items():
         yield f"`{name}`", partial(annotate, name, config, read), _WORDS_TO_CHECK
+    if model == default_model("en"):  # The shipped heads read no other.
+        for name, key in [("phrase_tagger", "chunks"), ("idiom_tagger", "idioms")]:
+            job = partial(annotate, name, {}, partial(span_scores, key))
+            yield f"`{name}`", job, _WORDS_TO_CHECK_A_CORPUS
     for head in ("SpanHead", "BioHead", "AttentionHead"):
         config = {"model": model, "head": {"@architectures": f"kpx.{head}.v1"}, "threshold": 0.0}
         job = partial(annotate, "phrase_tagger", config, chunk_scores)
@@ -160,11 +165,11 @@ def annotate(
 ) -> tuple[Scores, float]:
     nlp = spacy.blank("en")
     nlp.add_pipe(name, config=config | settings)
-    if name == "phrase_tagger":
+    if "head" in config:
         train_briefly(nlp, texts[:2])
-    nlp(texts[0])
+    nlp(first_words(texts, 30))
     docs, seconds = timed(lambda: list(nlp.pipe(texts)))
-    pairs = (((n, key), score) for n, doc in enumerate(docs[:10]) for key, score in read(doc))
+    pairs = (((n, key), score) for n, doc in enumerate(docs[:20]) for key, score in read(doc))
     return {key: score for key, score in pairs if score is not None}, seconds
 
 
@@ -186,8 +191,8 @@ def window_scores(attr: str, doc: Doc) -> Iterator[tuple[Hashable, float | None]
             yield (start, length), doc[start : start + length]._.get(attr)
 
 
-def chunk_scores(doc: Doc) -> Iterator[tuple[Hashable, float]]:
-    return (((span.start, span.end), span._.chunks_confidence) for span in doc.spans["chunks"])
+def span_scores(key: str, doc: Doc) -> Iterator[tuple[Hashable, float]]:
+    return (((span.start, span.end), span._.get(f"{key}_confidence")) for span in doc.spans[key])
 
 
 def keyphrase_scores(doc: Doc) -> Iterator[tuple[Hashable, float]]:
