@@ -43,7 +43,7 @@ def cite(
         else:
             rest.append(word)
     ordered = [reflexive, *rest, particle + verb] if grammar.verb_last else [reflexive, verb, *rest]
-    return _joined(list(filter(None, ordered)), lang)
+    return grammar.tidied(_joined(list(filter(None, ordered)), lang))
 
 
 @lru_cache(1 << 16)

@@ -55,6 +55,7 @@ class Grammar:
         # Rewriting rules: from a verb to some of its forms, and from a form to possible verbs.
         self._inflections: list[list[str]] = data.get("inflections", [])
         self._deflections: list[list[str]] = data.get("deflections", [])
+        self._citation_rules: list[list[str]] = data.get("citation_rules", [])
         self._verb_forms = {
             folded(form): verb
             for verb, forms in data.get("verb_forms", {}).items()
@@ -134,6 +135,12 @@ class Grammar:
             return True
         stems = {lemma.removeprefix(particle) for particle in self.particles} - {lemma}
         return len(lemma) <= _LONGEST_WORD and any(map(self.is_verb, filter(None, stems)))
+
+    def tidied(self, citation: str) -> str:
+        """Without the traces of words that a citation form drops or replaces."""
+        for pattern, replacement in self._citation_rules:
+            citation = re.sub(pattern, replacement, citation)
+        return citation
 
     def is_carrying(self, part: str) -> bool:
         """Whether it has a meaning of its own, unlike an article, particle or placeholder."""

@@ -23,6 +23,8 @@ def cited(marked, lang, lemmas=None):
         ("He pulled/VERB my/OTHERS leg/", "en", "pull someone's leg"),
         ("He pulled/VERB Tom 's leg/", "en", "pull someone's leg"),
         ("She made/VERB herself/REFLEXIVE scarce/", "en", "make oneself scarce"),
+        ("It made/VERB a/ big impression/", "en", "make an impression"),
+        ("We tightened/VERB our/OWN belts/", "en", "tighten one's belt"),
         ("By/ and/ large/ it works", "en", "by and large"),
         ("Sie nimmt/VERB die Branche unter/ die/ Lupe/", "de", "unter die Lupe nehmen"),
         ("Unter/ die/ Lupe/ genommen/VERB wird er", "de", "unter die Lupe nehmen"),
