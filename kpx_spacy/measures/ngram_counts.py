@@ -17,7 +17,7 @@ _ID_TYPE = np.dtype(">u4")  # Big-endian, so that bytes sort as the ids do.
 class NgramTable:
     """The n-grams of one length, sorted, with their counts. Equal rows add up."""
 
-    def __init__(self, ngrams: ArrayLike, counts: ArrayLike | None = None) -> None:
+    def __init__(self, ngrams: ArrayLike, counts: NDArray | None = None) -> None:
         rows = np.asarray(ngrams)
         self._keys, first, inverse = np.unique(_keys(rows), return_index=True, return_inverse=True)
         self.ngrams: Ids = rows[first]

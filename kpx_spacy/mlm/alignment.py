@@ -56,7 +56,7 @@ class Aligner:
 
     def pieces(self, ids: np.ndarray) -> list[str]:
         """The pieces as the model's vocabulary spells them."""
-        return [self._backend.id_to_token(piece) for piece in ids.tolist()]
+        return [str(self._backend.id_to_token(piece)) for piece in ids.tolist()]
 
     def align(self, sentences: Sequence[Sentence]) -> Alignment:
         texts, gaps = [], []

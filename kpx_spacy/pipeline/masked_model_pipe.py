@@ -36,6 +36,7 @@ class MaskedModelPipe(Pipe):
     `models` gives the name or folder of each model that it runs, by role.
     """
 
+    cfg: dict[str, Any]
     attr: str | None = None
     attr_setting = "attr"
     reads_inner_words = True

@@ -51,7 +51,7 @@ def realign(group: SpanGroup) -> None:
     for index, fields in enumerate(map(_STORED_SPAN.unpack, stored)):
         span_id, kb_id, label, _, _, start_char, end_char = fields
         span = doc.char_span(start_char, end_char, label, kb_id, None, "expand", span_id)
-        group[index] = doc[0:0] if span is None else span
+        group[index] = doc[0:0] if span is None else span  # type: ignore[index]
 
 
 def merge_group(doc: Doc, *, spans_key: str) -> Doc:

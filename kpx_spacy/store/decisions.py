@@ -61,7 +61,7 @@ class DecisionsFile:
 
     def replace(self, old: DecisionTable, new: DecisionTable) -> None:
         rows = [*new.title_rows, [*COLUMNS, *new.other_columns]]
-        rows += [[*line[: len(COLUMNS)], *line.others] for line in new.lines]
+        rows += [[*cells, *others] for *cells, others in new.lines]
         try:
             with written_whole(self.path.resolve()) as draft:
                 write_cells(rows, draft)

@@ -1,6 +1,7 @@
 """Where a head's word vectors come from: the shared frozen model, or a layer that learns."""
 
 from collections.abc import Callable
+from statistics import correlation
 
 import numpy as np
 from spacy.tokens import Doc
@@ -26,7 +27,7 @@ def probe_encoder(engine: Engine, reading: Reading) -> tuple[int, list[float]]:
 
 
 def is_same_encoder(fingerprint: list[float], other: list[float]) -> bool:
-    return len(fingerprint) == len(other) and np.corrcoef(fingerprint, other)[0, 1] > _SAME_MODEL
+    return len(fingerprint) == len(other) and correlation(fingerprint, other) > _SAME_MODEL
 
 
 class LearntVectors:

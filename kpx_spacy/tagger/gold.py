@@ -42,7 +42,7 @@ class Gold:
             for first, length, label in _aligned(example, words.token, spans_key):
                 targets[_key(offset + first, length)] = label_number(label, labels)
         self._keys = np.array(sorted(targets), dtype=np.int64)
-        self._targets = np.array([*(targets[key] for key in self._keys), UNKNOWN])
+        self._targets = np.array([*(targets[key] for key in self._keys.tolist()), UNKNOWN])
 
     def targets(self, rows: Rows) -> np.ndarray:
         first = rows.word[rows.first]

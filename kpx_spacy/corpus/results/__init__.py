@@ -129,11 +129,11 @@ class Results(StoredRun):
         """
         if top is not None:
             check_range("top", top, 1)
-        index, matches, documents, _ = self._finder.find(phrase, **search)
+        found = self._finder.find(phrase, **search)
         return collocates(
-            index,
-            matches,
-            documents,
+            found.index,
+            found.matches,
+            found.documents,
             window=window,
             side=side,
             min_count=min_count,

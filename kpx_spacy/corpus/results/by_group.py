@@ -42,7 +42,7 @@ def tables(
 ) -> Iterator[pd.DataFrame]:
     name = list_name or _default_list(run)
     run.table_file(name)
-    index, metadata = finder.corpus
+    index, metadata = finder.corpus.index, finder.corpus.metadata
     grouping = metadata.grouping(field, period)
     if phrases:
         if ranks is not None or top is not None:

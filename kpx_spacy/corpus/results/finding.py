@@ -1,9 +1,10 @@
 """From a phrase and the options of a search to its matches in a run."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -35,14 +36,16 @@ class SearchOptions(TypedDict, total=False):
     """Search the run's background in place of its corpus."""
 
 
-class Found(NamedTuple):
+@dataclass(frozen=True)
+class Found:
     index: Index
     matches: Matches
     documents: np.ndarray | None  # whether each was searched, or None if all were
     rank: int | None  # of the row, if one was meant
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     index: Index
     metadata: Metadata
 
@@ -90,9 +93,11 @@ class Finder:
             raise KpxError(
                 f"{phrase!r} is no such row. Leave out --list and --rank to search for it."
             )
-        index, metadata = self.background if background else self.corpus
+        side = self.background if background else self.corpus
+        index, metadata = side.index, side.metadata
         conditions = (where,) if isinstance(where, str) else tuple(where or ())
         documents = metadata.where(conditions) if conditions else None
+        parts: Iterable[Matches]
         if row is None:
             parts = find(parse(phrase, by=by, gap=gap, any_order=any_order), index)
         else:

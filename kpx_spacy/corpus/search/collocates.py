@@ -58,7 +58,7 @@ def collocates(
         for counts in (*_count_neighbours(index, matches, window, side), everywhere)
     )
     kept = np.flatnonzero(left + right >= min_count)
-    frequency, n_words, n_inside = (left + right)[kept], total.sum(), inside.sum()
+    frequency, n_words, n_inside = (left + right)[kept], int(total.sum()), inside.sum()
     # Each of the windows' places is a chance to meet the collocate.
     chances = np.c_[np.full(len(kept), left.sum() + right.sum()), total[kept]]
     counts = inside[kept], n_inside, total[kept] - inside[kept], n_words - n_inside

@@ -124,7 +124,7 @@ class _Scan:
         self._beginnings: dict[frozenset[Word], np.ndarray] = {}
 
     def sequence(self, terms: tuple[Term, ...]) -> Candidates:
-        first, words = next(each for each in enumerate(terms) if not isinstance(each[1], Slot))
+        first, words = next((n, term) for n, term in enumerate(terms) if not isinstance(term, Slot))
         found = self._before(self._first(words), terms[:first])
         for term in terms[first + 1 :]:
             found = self._over_gap(found[:, ~self._ends_sentence[found[_HERE]]], term)

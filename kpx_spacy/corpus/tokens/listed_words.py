@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import batched, chain, product
 from math import nan
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from spacy.language import Language
@@ -66,7 +66,7 @@ def tokenised_like(
 def _splits(words: Collection[str], nlp: Language) -> Iterator[tuple[str, _Split]]:
     """The words that are not simply one token and one word."""
     if type(nlp.tokenizer) is Tokenizer:
-        exceptions = set(map(str.lower, nlp.tokenizer.rules or ()))
+        exceptions = set(map(str.lower, cast(Tokenizer, nlp.tokenizer).rules or ()))
         words = [word for word in words if not word.isalpha() or word.lower() in exceptions]
     tokenise = TokenTables(nlp)
     for batch in batched(words, _WORDS_AT_ONCE, strict=False):

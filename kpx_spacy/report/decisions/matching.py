@@ -27,6 +27,7 @@ class RowFinder:
     def find(self, wordings: Iterable[str]) -> dict[str, Row | None]:
         wordings = set(wordings)
         left = wordings - self._known.keys()
+        ways: list[tuple[str, Callable[[str], str]]]
         ways = [("phrase", str), ("phrase", self._loose), ("forms", self._loose)]
         if self._results.run["lists"][self._name].get("by_lemma"):
             ways.append(("phrase", self._lemmas))

@@ -27,7 +27,8 @@ class ServedRun:
             "fields": fields_for_figures(results),
             "hasLemmas": results.corpus.lexicon.knows_lemmas,
         }
-        decisions = {"verdicts": [], "undone": [], "problem": None}  # The page asks for them.
+        # The page asks for them.
+        decisions: dict[str, Any] = {"verdicts": [], "undone": [], "problem": None}
         self.page = render(
             results, data | {"server": server, "hasText": True, "decisions": decisions}
         )

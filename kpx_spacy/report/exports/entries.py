@@ -34,7 +34,7 @@ def glossary_entries(chosen: Chosen) -> pd.DataFrame:
 
 def _listed(results: Results, name: str, table: pd.DataFrame) -> list[dict[str, Any]]:
     spellings: dict[int, Counter[str]] = defaultdict(Counter)
-    examples = []
+    examples: list[pd.DataFrame] = []
     for shard in results.corpus:
         found = results.occurrences(name, shard.number)
         if len(found := found[found["rank"].isin(table["rank"])]):

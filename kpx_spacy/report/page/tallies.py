@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kpx_spacy.compute.sorting import Columns
+from kpx_spacy.corpus.columns.groups import Grouping
 from kpx_spacy.corpus.results import Results
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.measures.rates import rate_interval
@@ -44,7 +45,7 @@ class FieldTallies:
     """The best rows by each of some fields, for figures in a page that has no server."""
 
     def __init__(self, results: Results, fields: list[str], n_rows: dict[str, int]) -> None:
-        self._fields = {}
+        self._fields: dict[str, tuple[Grouping, Tally]] = {}
         for field in fields[: _MOST_VALUES_READ // results.run["corpus"]["documents"]]:
             grouping = results.grouping(field)
             if 2 <= len(grouping.names) <= _MOST_GROUPS and len(self._fields) < _MOST_FIELDS:

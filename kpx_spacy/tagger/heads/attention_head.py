@@ -36,7 +36,8 @@ class AttentionHead(Head):
         source, target = np.ogrid[: self.max_words, : self.max_words]
         word = np.minimum(first[:, None, None] + source, len(words) - 1)
         is_inside = np.maximum(source, target) < length[:, None, None]
-        squares = band[word, :, target - source + self.max_words - 1]
+        offset = target - source + self.max_words - 1
+        squares = band[torch.as_tensor(word), :, torch.as_tensor(offset)]
         return (squares * words.new_tensor(is_inside)[..., None]).permute(0, 3, 1, 2)
 
     def _logits(self, words: Tensor, rows: Rows, spans: np.ndarray) -> Tensor:

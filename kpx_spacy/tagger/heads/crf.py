@@ -24,7 +24,8 @@ def potentials(emissions: Tensor, transitions: Tensor, starts_sentence: np.ndarr
 
 
 def negative_log_likelihood(steps: Tensor, tags: np.ndarray) -> Tensor:
-    path = steps[np.arange(len(tags)), np.append(OUTSIDE, tags[:-1]), tags].sum()
+    before, own = torch.as_tensor(np.stack([np.append(OUTSIDE, tags[:-1]), tags]))
+    path = steps[torch.arange(len(tags)), before, own].sum()
     while len(steps) > 1:
         paired = len(steps) // 2 * 2
         steps = torch.cat([_product(steps[:paired:2], steps[1:paired:2]), steps[paired:]])
@@ -40,10 +41,11 @@ def span_probabilities(steps: Tensor, first: np.ndarray, length: np.ndarray) -> 
     closing = (steps + after[:, None])[..., [OUTSIDE, BEGIN]].logsumexp(2)
     closing = torch.cat([closing, steps.new_zeros(1, 3)])
 
-    score = up_to[first, BEGIN] + closing[first + length, np.where(length > 1, INSIDE, BEGIN)]
+    start, size = torch.as_tensor(first), torch.as_tensor(length)
+    score = up_to[start, BEGIN] + closing[start + size, torch.where(size > 1, INSIDE, BEGIN)]
     for step in range(1, int(length.max(initial=1))):
-        longer = np.flatnonzero(length > step)
-        score[longer] += steps[first[longer] + step, INSIDE if step > 1 else BEGIN, INSIDE]
+        longer = size > step
+        score[longer] += steps[start[longer] + step, INSIDE if step > 1 else BEGIN, INSIDE]
     return (score - up_to[-1].logsumexp(0)).exp().clamp(max=1)
 
 

@@ -66,10 +66,9 @@ class LinkHead(StateHead):
     ) -> None:
         super().__init__(n_inputs, 1, width=width, **more)
         self.reach, self.doubt, self._sizes = reach, doubt, [1, 1, n_labels, n_roles]
-        self.judge = nn.Sequential(
-            nn.Linear(width, width), nn.GELU(), nn.Linear(width, sum(self._sizes))
-        )
-        self.judge[-1].bias.data[0] = _INITIAL_LOGIT
+        hidden, output = nn.Linear(width, width), nn.Linear(width, sum(self._sizes))
+        output.bias.data[0] = _INITIAL_LOGIT
+        self.judge = nn.Sequential(hidden, nn.GELU(), output)
         self.source, self.target = nn.Linear(width, width), nn.Linear(width, width, bias=False)
         self.steps = nn.Parameter(torch.zeros(reach + 1, width))
         self.link = nn.Linear(width, 1, bias=False)
@@ -80,9 +79,10 @@ class LinkHead(StateHead):
         if lesson:
             return self.loss(words, rows, lesson)
         member, first, labels, roles = self.judge(words).split(self._sizes, dim=1)
-        likely = np.flatnonzero((member.sigmoid() >= LEAST_MEMBERSHIP).cpu().numpy())
+        is_likely = member[:, 0].sigmoid() >= LEAST_MEMBERSHIP
+        likely = np.flatnonzero(is_likely.cpu().numpy())
         steps = words.new_full((len(words), self.reach + 1), _IMPOSSIBLE)
-        steps[likely] = self._step_logits(words, member, rows, likely).log_softmax(1)
+        steps[is_likely] = self._step_logits(words, member, rows, likely).log_softmax(1)
         choices = [logits.argmax(1, keepdim=True) for logits in (labels, roles)]
         return torch.cat([member.sigmoid(), F.logsigmoid(first), *choices, steps], dim=1)
 
