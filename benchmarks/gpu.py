@@ -212,11 +212,15 @@ def finetune(
 def rank(
     model: str, scratch: Path, texts: list[str], settings: dict[str, str]
 ) -> tuple[Scores, float]:
-    """The top of the phrases and of the patterns, with every list made."""
+    """The top of each list that the model scores, with every list made."""
     out = tempfile.mkdtemp(dir=scratch)
     results, seconds = timed(lambda: rank_corpus(texts, out, lang="en", model=model, **settings))
-    tables = (results.table(name, top=200) for name in ("phrases", "patterns"))
-    return {row.phrase: row.score for table in tables for row in table.itertuples()}, seconds
+    scores = {
+        (name, row.phrase): row.score
+        for name in ("idioms", "phrases", "patterns")
+        for row in results.table(name, top=200).itertuples()
+    }
+    return scores, seconds
 
 
 if __name__ == "__main__":
