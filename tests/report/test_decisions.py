@@ -106,6 +106,12 @@ def test_a_note_that_the_writer_had_not_seen_is_kept(decisions):
     assert said(decisions) == {"red tape": ("accept", "both")}
 
 
+def test_a_note_that_is_saved_half_typed_is_not_doubled(decisions):
+    for note, seen in [("an old ", ""), ("an odd", "an old "), ("an odd term", ""), ("an", "")]:
+        decisions.change("phrases", "red tape", note=note, note_seen=seen)
+    assert said(decisions) == {"red tape": ("", "an odd term")}
+
+
 def test_a_write_that_fails_leaves_the_file_whole(decisions, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "In use")

@@ -76,7 +76,7 @@ def test_a_frequency_list_is_named_and_repeats_count_in_a_log_likelihood(rank, t
 def test_idioms_are_said_to_be_found_by_what_found_them(idioms, rank):
     check(idioms, ["found by the shipped idiom head", "not limited in length"], ["dictionary"])
     listed = rank(varied("red tape"), lists=["idioms"], dictionary=["red tape"], max_words=3)
-    check(listed, ["by the entries of a dictionary", "up to 3 words"], ["head", "not limited"])
+    check(listed, ["by the entries of a dictionary", "up to 3 words"], ["head", "confidence"])
 
 
 def test_a_finetuned_model_is_described(rank, tiny_model, tmp_path):

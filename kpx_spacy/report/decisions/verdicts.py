@@ -82,7 +82,7 @@ class Decisions:
             if note is not None:
                 note = note.replace("\t", " ").strip()
                 current = _verdict(targets[-1], [lines[place] for place in own]).note
-                note = note if current == note_seen else _joined([current, note])
+                note = _merged(current, note, note_seen)
             # The new line is for a row that has none, and else stays empty.
             for place in own[:-1] or own:
                 if decision is not None:
@@ -123,6 +123,13 @@ def _verdict(target: _Target, lines: list[Decision]) -> Verdict:
     decided = sorted((line for line in lines if line.decision), key=lambda d: d.phrase == target[1])
     decision = decided[-1].decision if decided else ""
     return Verdict(*target, decision, _joined([line.note for line in lines]))
+
+
+def _merged(current: str, note: str, seen: str) -> str:
+    """One may be the other half typed. Else both stay, unless the writer saw the current one."""
+    if current == seen.strip() or note.startswith(current):
+        return note
+    return current if note in current else _joined([current, note])
 
 
 def _joined(notes: list[str]) -> str:

@@ -22,6 +22,14 @@ BY_FREQUENCY = WITH_UNDERUSE | {
     "t-score": "t-score",
     "log-dice": "logDice",
 }
+_NAMES = BY_FREQUENCY | {
+    "idioms": "confidence and cohesion",
+    "listed-idioms": "cohesion",
+    "units": "cohesion and freedom",
+    "terms": "keyness, topicality, shape and spread",
+    "frames": "a score built on attraction and dependence",
+    "count-frames": "a score built on attraction",
+}
 
 
 def ranked_by(method: dict[str, Any]) -> str:
@@ -30,4 +38,4 @@ def ranked_by(method: dict[str, Any]) -> str:
 
 
 def measure_name(measure: str) -> str:
-    return BY_FREQUENCY.get(measure, f"the measure “{measure}”")
+    return _NAMES.get(measure, f"the measure “{measure}”")

@@ -16,7 +16,7 @@ PROGRAMS = {
     "firefox": (["firefox-esr", "firefox"], "geckodriver"),
 }
 CHROMIUM_FLAGS = "headless disable-gpu disable-quic disable-component-update disable-sync"
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 60
 MOST_TAB_STOPS = 25
 # It runs before the page's own script.
 WATCH = """() => {

@@ -28,6 +28,16 @@ def test_keys_decide_and_the_download_is_a_decisions_file(page, link_to, results
     assert said(results) == expected
 
 
+def test_a_save_in_the_middle_of_typing_leaves_the_note_alone(page, results, copied):
+    results = copied(results)
+    with served(results.out) as link:
+        page.open(link, view="phrases", row="red tape").press("n", "an old ")
+        page.run("dispatchEvent(new Event('focus'))")
+        page.until(lambda: said(results) and page.run("return !localStorage.length"))
+        page.press("term", Keys.ENTER)
+        page.until(lambda: said(results) == {"red tape": ("", "an old term")})
+
+
 def test_two_tabs_keep_each_others_decisions(page, link_to, results, copied):
     results = copied(results)
     link, (first, second) = link_to(results), results.phrases["phrase"][:2]

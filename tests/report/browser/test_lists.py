@@ -12,7 +12,7 @@ import pypdfium2
 import pytest
 from selenium.webdriver import Keys
 
-from kpx_spacy import Document, Results, rank_corpus, read_tsv
+from kpx_spacy import Document, Results, export, rank_corpus, read_tsv
 from kpx_spacy.report.page import write_report
 from tests.corpus.texts import varied
 from tests.report.hostile import HEBREW, MARKUP
@@ -140,6 +140,13 @@ def test_the_keyboard_alone_works_every_view_at_390_pixels(page, link_to, result
     assert page.all("#detail") == [] and page.all("tr:focus", "node.dataset.row") == ["1"]
 
 
+def test_the_page_to_publish_has_rows_but_no_lines_or_decisions(page, results, tmp_path):
+    export(results, tmp_path / "lists.html")
+    page.open((tmp_path / "lists.html").as_uri(), row="red tape").press("a")
+    assert page.text("#detail h2") == "red tape" and page.all(".dispersion")
+    assert page.all(".concordance, .decide, .sign, #tab-decisions") == []
+
+
 def test_print_has_the_rows_below_the_fold_and_whole_lines(page, results):
     link = (results.out / "report.html").as_uri()
     wanted = results.phrases.query("words == 2")["phrase"].tolist()
@@ -168,6 +175,8 @@ def test_50000_rows_with_odd_columns_beside_an_empty_list(page, results, tmp_pat
     page.open((tmp_path / "report.html").as_uri(), all=1, sort="-novel", closed=1)
     assert "keyphrases.tsv has all 50,010" in page.text(".status")
     assert page.phrases()[:2] == ["row 49998", "row 49996"] and len(page.phrases()) <= 200
+    page.open(page.browser.current_url.partition("#")[0], row="row 300")
+    assert page.all("tr[aria-current]", "node.getBoundingClientRect().bottom < 901") == [True]
     page.fill("[name=q]", "row 43211")
     assert page.phrases() == ["row 43211"]
     page.click("#tab-phrases")

@@ -66,7 +66,7 @@ def rank(job: Job) -> RankedList:
         lambda found: spread(count_by_document(found)),
         with_repeats=True,
     )
-    method = {"measure": MEASURE, "min_count": settings.min_count}
+    method = {"measure": MEASURE if tagger else "listed-idioms", "min_count": settings.min_count}
     method["any_length"] = "max_words" not in settings.model_fields_set
     if settings.dictionary:
         method["dictionary_entries"] = len(dictionary)

@@ -47,6 +47,7 @@ class DecisionControls {
     this.target = target;
     const { decision, note } = decisions.of(target);
     for (const each of this.buttons) each.ariaPressed = each.name === decision;
-    if (this.note.value !== note) this.note.value = note;
+    // The file keeps no space at a note's end, but the reader may just have typed one.
+    if (this.note.value.trim() !== note.trim()) this.note.value = note;
   }
 }

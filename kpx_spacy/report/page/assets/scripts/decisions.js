@@ -29,7 +29,7 @@ class Decisions extends EventTarget {
     const shown = { ...saved, list: target.list, phrase: target.phrase };
     // Where the file has changed since, its decision is the newer, and both notes stay.
     if (decision !== undefined && seen.decision === saved.decision) shown.decision = decision;
-    if (note !== undefined && (seen.note === saved.note || !saved.note)) shown.note = note;
+    if (note !== undefined && (seen.note.trim() === saved.note || note.trim().startsWith(saved.note))) shown.note = note;
     else if (note && !saved.note.includes(note)) shown.note = `${saved.note} / ${note}`;
     return shown;
   }

@@ -98,7 +98,7 @@ function factsOf(list, row) {
     literal > 0 && ` · ${counted(literal, "literal use")} not counted`,
   ];
   const texts = Object.entries(TEXT_FACTS)
-    .filter(([name]) => list.value(name, row))
+    .filter(([name]) => list.value(name, row) && list.value(name, row) !== list.phrases[row])
     .map(([name, label]) => {
       const items = name === "fillers" ? fillersOf(list, row) : alternatives(list.items(name, row));
       return [`${label}: `, element("span", { class: `text ${name}` }, items)];

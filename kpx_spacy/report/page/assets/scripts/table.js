@@ -41,7 +41,8 @@ class TableView {
     tr?.setAttribute("aria-current", "true");
     if (tr && tr !== old) {
       this.makeTabStop(tr);
-      tr.scrollIntoView({ block: "nearest" });
+      // Once the opened row's pane has taken its room.
+      queueMicrotask(() => tr.scrollIntoView({ block: "nearest" }));
     }
     return place >= 0 && { list, row: this.rows[place] };
   }
