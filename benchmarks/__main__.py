@@ -7,7 +7,16 @@ import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import commands, counting, finetune, keyphrases_speed, pipes, scale, speed
+from benchmarks import (
+    commands,
+    counting,
+    finetune,
+    idiom_list,
+    keyphrases_speed,
+    pipes,
+    scale,
+    speed,
+)
 from benchmarks.samples import read_texts, sample_sentences
 from benchmarks.table import Row, print_table
 from kpx_spacy.mlm.defaults import default_model
@@ -43,6 +52,7 @@ def main() -> None:
         "finetune": finetune.rows,
         "texts": commands.single_texts,
         "corpus": commands.corpus_jobs,
+        "idioms": idiom_list.rows,
         "counting": counting.rows,
         "scale": lambda: scale.rows(args.millions),
     }
