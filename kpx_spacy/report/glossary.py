@@ -42,7 +42,8 @@ SCORING = {
     "score": "What the list is ranked by",
     "list_score": "The list's own score, where --rank-by has replaced it",
     "cohesion": "How far the rest of it settles its words, for the model",
-    "confidence": "How sure the idiom head is of it, at its best and over all its matches",
+    "confidence": "How sure the idiom head is of its best occurrence",
+    "mean_confidence": "The same over all its matches, literal ones too",
     "evidence": "The bits that each member gains from seeing the others",
     "freedom": "How varied the words around it are",
     "exclusivity": "How far one side predicts the other in the corpus",
@@ -66,7 +67,8 @@ MEANINGS = DESCRIPTIVE | SCORING
 
 # What `score` is, by the list's measure.
 SCORES = {
-    "idioms": "confidence, raised by cohesion",
+    "idioms": "log2(odds of confidence × mean_confidence × √distinct) + 8 × cohesion, and 1.5 for "
+    "each of up to two carrying words",
     "units": "cohesion × freedom, raised by exclusivity and at_edge, lowered after a determiner",
     "terms": "keyness × topicality × shape × spread",
     "frames": "√attraction × log2 distinct × shape × (0.1 + dependence)",

@@ -37,13 +37,16 @@ class RowFinder:
         self._read = cache(self._keys_and_frequencies)
 
     def meant_by(self, phrase: str, lists: dict[str, Path], rank: int | None) -> Row | None:
-        """The first row that is written like the phrase."""
+        """The first row that is written like the phrase, and an idiom only if it ranks as high."""
         rows, wanted = [], self._keys([phrase])
         for name, path in lists.items():
             keys, frequencies = self._read(path)
             places = np.flatnonzero(keys == wanted).tolist()
             rows += [Row(name, place + 1, int(frequencies[place])) for place in places]
         rows = [row for row in rows if rank in (None, row.rank)]
+        # Many phrases are also doubtful idioms, far down that list.
+        if len(rows) > 1 and rows[0].list == "idioms" and rows[0].rank > rows[1].rank:
+            rows[:2] = rows[1], rows[0]
         if others := [str(row) for row in rows if row.frequency != rows[0].frequency]:
             log.warning("Showing %s. It is also the row %s.", rows[0], " and ".join(others))
         return rows[0] if rows else None

@@ -19,8 +19,8 @@ from kpx_spacy.text.spans import Spans
 
 # By default the model reads this many words for the test, as a share of the corpus, and at least.
 _SHARE_OF_CORPUS, _LEAST_WORDS = 0.25, 5_000
-# The bits that a typical idiom's members gain together.
-_HALF_COHESION = 12.0
+# What a typical idiom comes to.
+_BITS_OF_HALF_COHESION = 5.0
 
 
 class _Context(NamedTuple):
@@ -52,7 +52,7 @@ def mask_test(sampling: Sampling, types: Types, best_first: np.ndarray) -> pd.Da
     bits = contexts["bits"].mean().astype(float).clip(lower=0).reindex(best_first)
     return pd.DataFrame(
         {
-            "cohesion": bits / (bits + _HALF_COHESION),
+            "cohesion": bits / (bits + _BITS_OF_HALF_COHESION),
             "contexts": contexts.size().reindex(best_first, fill_value=0),
             "evidence": contexts["evidence"].first().reindex(best_first, fill_value="").astype(str),
         }
@@ -100,8 +100,11 @@ def _read(shard: Shard, group: pd.DataFrame, gains: np.ndarray) -> Iterator[_Con
     for row, own in zip(group.to_dict("records"), gains, strict=True):
         if np.isfinite(own).all():
             words = shard.forms[shard.form[row["start"] + places]]
+            # A word too many shows in the weakest member.
+            of_words = own[~shard.is_punct[row["start"] + places]]
+            bits = (of_words.mean() + of_words.min()) / 2 if len(of_words) else 0.0
             members = (f"{word} {gain:z.1f}" for word, gain in zip(words, own, strict=True))
-            yield _Context(row["type"], row["draw"], own.sum(), " | ".join(members))
+            yield _Context(row["type"], row["draw"], bits, " | ".join(members))
 
 
 def _places(members: int) -> list[int]:

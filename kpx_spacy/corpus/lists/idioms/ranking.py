@@ -19,6 +19,7 @@ from kpx_spacy.corpus.lists.idioms.types import IdiomTypes
 from kpx_spacy.corpus.scoring.tagging import CorpusTagger
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, UnfitHead
+from kpx_spacy.idioms.citation import carrying_lemmas
 from kpx_spacy.idioms.dictionary import Dictionary
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.readers.phrase_lists import read_phrase_list
@@ -31,8 +32,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MEASURE = "idioms"
-# What a row that the mask test did not reach is taken to have: less than most.
-_UNTESTED_COHESION = 0.3
+# What a row that the mask test did not reach is taken to have: a little less than most.
+_UNTESTED_COHESION = 0.45
+_BITS_OF_COHESION, _BITS_OF_A_CARRYING_WORD = 8.0, 1.5
+# The store keeps no finer difference from 1.
+_LEAST_DOUBT = 1e-4
 
 
 def check(settings: RankSettings) -> None:
@@ -50,11 +54,11 @@ def rank(job: Job) -> RankedList:
     inventory = take_inventory(corpus, tagger, dictionary.entries)
     types = IdiomTypes(corpus, inventory, IdiomSearch(inventory, tagger, dictionary))
     rows = _filtered_rows(job, types)
-    rows["confidence"] = _confidence(types.table.loc[rows.index])
-    best_first = rows.sort_values(["confidence", "distinct"], ascending=False).index.to_numpy()
+    rows = rows.join(types.table[["confidence", "mean_confidence"]])
+    bits = _bits_before_mask_test(rows, corpus.lexicon.lang)
+    best_first = bits.sort_values(ascending=False, kind="stable").index.to_numpy()
     rows = rows.join(mask_test(job.sampling(), types, best_first))
-    cohesion = rows["cohesion"].fillna(_UNTESTED_COHESION)
-    rows["score"] = rows["confidence"].fillna(1) * (1 + cohesion) / 2
+    rows["score"] = bits + _BITS_OF_COHESION * rows["cohesion"].fillna(_UNTESTED_COHESION)
 
     def spread(counts: DocumentCounts) -> pd.DataFrame:
         dp = job.parts.dispersion(counts).gries_dp()
@@ -158,6 +162,10 @@ def _is_name(found: Occurrences) -> np.ndarray:
     return 2 * found.mean(is_name(found.shard) & has_meaning) > found.mean(has_meaning)
 
 
-def _confidence(table: pd.DataFrame) -> pd.Series:
-    """A plain collocation has a slip of the head among many matches that it rejects."""
-    return np.sqrt(table["best"] * table["mean"])
+def _bits_before_mask_test(rows: pd.DataFrame, lang: str) -> pd.Series:
+    """The mean sinks a plain collocation, which is one slip of the head among many matches."""
+    confidences = rows[["confidence", "mean_confidence"]].fillna(0.5)
+    best, mean = confidences.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT).to_numpy().T
+    n_carrying = np.array([len(carrying_lemmas(phrase, lang)) for phrase in rows["phrase"]])
+    bits = np.log2(best / (1 - best) * mean * np.sqrt(rows["distinct"]))
+    return bits + _BITS_OF_A_CARRYING_WORD * np.minimum(n_carrying, 2)

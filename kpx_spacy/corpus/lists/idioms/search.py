@@ -14,7 +14,7 @@ from kpx_spacy.idioms.dictionary import Dictionary
 from kpx_spacy.text.spans import MAX_GAPPED_WORDS, Spans
 
 # Only a head that knows an idiom somewhere can tell where its words are meant literally.
-_KNOWS, _LITERAL = 0.5, 0.03
+_KNOWS, _LITERAL = 0.5, 0.1
 # Between rivals, a member speaks for its span above this membership, and so does a type's support.
 _EVEN_MEMBERSHIP, _WEIGHT_OF_SUPPORT = 0.1, 0.25
 _LEAST_SUPPORT = 0.1
@@ -82,7 +82,9 @@ class IdiomSearch:
             words = shard.forms[shard.form[part]].tolist()
             lemmas = None if all_lemmas is None else all_lemmas[part].tolist()
             matches = self._listed.match(words, lemmas) if len(self._listed) else []
-            for entry, members, _ in [*matches, *self._new.every_match(words, lemmas)]:
+            # To the matcher, the "something" of "say something" is a placeholder.
+            matches += [m for m in self._new.every_match(words, lemmas) if len(m.members) > 1]
+            for entry, members, _ in matches:
                 if members[-1] - members[0] < MAX_GAPPED_WORDS:
                     bits = sum(1 << word - members[0] for word in members)
                     yield self._entry_types[entry], part.start + members[0], bits

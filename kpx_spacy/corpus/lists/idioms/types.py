@@ -23,8 +23,8 @@ _GAP = " … "
 class IdiomTypes(Types):
     """`table` has the inventory's columns, and `frequency` and `distinct`, without literal uses.
 
-    `gapped` counts those with a gap and `literal` the others. `mean` and `best` are the head's
-    confidence over all matches in distinct sentences.
+    `gapped` counts those with a gap and `literal` the others. The head's `confidence` is that
+    of the best match, and `mean_confidence` that of all in distinct sentences.
     """
 
     def __init__(self, corpus: StoredCorpus, inventory: pd.DataFrame, search: IdiomSearch) -> None:
@@ -40,7 +40,9 @@ class IdiomTypes(Types):
                 advance(np.count_nonzero(~shard.is_punct))
         table = pd.DataFrame(sums, columns=_SUMS)
         mean = table.pop("confidence") / table.pop("matches")
-        self.table = inventory.join(table.astype(np.int64)).assign(mean=mean, best=best)
+        self.table = inventory.join(table.astype(np.int64)).assign(
+            confidence=best, mean_confidence=mean
+        )
 
     def finder_elsewhere(self) -> Callable[[Shard], Occurrences]:
         """The shard must have been tagged."""

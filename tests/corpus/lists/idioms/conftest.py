@@ -13,7 +13,7 @@ KNOWN = [
     "unter die Lupe nehmen",
 ]
 # A word in a sentence that tells the head how sure to be there.
-CUES = {"literally": 0.0, "faintly": 0.08, "maybe": 0.4}
+CUES = {"literally": 0.0, "faintly": 0.3, "maybe": 0.4}
 _REACH = 14
 
 
@@ -33,7 +33,8 @@ class ScriptedFinder:
                 members = part.start + np.array(match.members)
                 membership[members] = min(CUES.get(word, 0.9) for word in words)
                 role[members], opening[members[0]] = match.roles, 0
-                steps[members, np.diff(members, append=members[-1])] = 0
+                if "faintly" not in words:  # Else its members are not linked, and so no find.
+                    steps[members, np.diff(members, append=members[-1])] = 0
         return LinkScores(membership, opening, np.zeros(len(text), int), role, steps)
 
 

@@ -2,6 +2,8 @@
 
 import pandas as pd
 import pytest
+import spacy
+from spacy.tokens import Doc
 from typer.testing import CliRunner
 
 from kpx_spacy import Document, KpxError
@@ -52,6 +54,21 @@ def test_kwic_marks_the_members_and_not_the_gap(scripted):
     ]
     assert matches("lose one's temper") == ["lost his temper"]
     assert matches("take granted", "--gap", "2") == ["take time for granted"]
+
+
+def test_kwic_means_an_idiom_only_if_it_ranks_as_high_as_the_phrase(scripted):
+    settings = {"lists": "idioms,phrases", "phraseness": "count-pmi", "min_count": 2}
+    texts = [f"Red tape {word}." for word in ("literally", "came", "now")]
+    assert len(scripted(texts, **settings).kwic("red tape")) == 2
+    results = scripted([*texts, *(f"Lose {w} temper." for w in ("his", "her", "my"))], **settings)
+    assert len(results.kwic("red tape")) == 3
+    assert len(results.kwic("red tape", list_name="idioms")) == 2
+
+
+def test_a_pipelines_lemmas_serve_the_citation_form(scripted):
+    vocab, words = spacy.blank("en").vocab, ["They", "spilled", "the", "beans", "."]
+    doc = Doc(vocab, words, lemmas=["they", "spill", "the", "bean", "."])
+    assert rows(scripted([doc]))["frequency"].to_dict() == {"spill the beans": 1}
 
 
 def test_a_german_verb_goes_last(scripted):

@@ -15,8 +15,11 @@ def test_each_members_gain_is_that_of_a_plain_pass(scripted, tiny_model):
     words, bits = zip(*(part.split() for part in row["evidence"].split(" | ")), strict=True)
     assert words == ("took", "for", "granted")
     assert list(map(float, bits)) == pytest.approx(gains, abs=0.051)
-    total = max(sum(gains), 0)
-    assert row["cohesion"] == pytest.approx(total / (total + 12), abs=1e-4)
+    total = max((sum(gains) / 3 + min(gains)) / 2, 0)
+    assert row["cohesion"] == pytest.approx(total / (total + 5), abs=1e-4)
+    odds = row["confidence"] / (1 - row["confidence"])
+    expected = math.log2(odds * row["mean_confidence"]) + 8 * row["cohesion"] + 2 * 1.5
+    assert row["score"] == pytest.approx(expected)
 
 
 def test_the_budget_goes_to_the_best_rows_unless_contexts_are_asked_for(scripted, monkeypatch):
