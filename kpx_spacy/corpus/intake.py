@@ -18,7 +18,7 @@ from kpx_spacy.corpus.tokens.spool import Spool
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.corpus.tokens.writing import write_shards
 from kpx_spacy.errors import KpxError
-from kpx_spacy.pipeline.language import load_language
+from kpx_spacy.pipeline.language import checked_background, load_language
 from kpx_spacy.readers.any_corpus import CorpusSource, opened, read_documents
 from kpx_spacy.readers.files import check_paths
 from kpx_spacy.readers.frequency_lists import (
@@ -85,6 +85,8 @@ def take_in(
         others = chosen_background.select(spool.replay(nlp.vocab) if spool else read(source))
         if shares_source and chosen:
             others = filterfalse(chosen.matches, others)
+        if settings.lang is None and pipeline is None and nlp.lang != "xx":
+            others = checked_background(others, str(nlp.lang))
         background_files = write_shards(others, nlp, store.folder, spread, notes)
     notes = list(dict.fromkeys(notes))
     for note in notes:

@@ -45,7 +45,7 @@ def load_language(
     ahead = _read_ahead(stream)
     stated = getattr(ahead[0].content, "lang_", "") if ahead else ""
     if stated not in ("", "xx"):
-        return _blank_pipeline(stated), chain(ahead, stream)
+        return _blank_pipeline(stated), _all_in(stated, chain(ahead, stream))
     sample = _Sample()
     for document in ahead:
         sample.add(document)
@@ -61,6 +61,28 @@ def load_language(
         return nlp, chain(ahead, _watched(chain([following], stream), sample, lang))
     _check_mixture(votes, lang)
     return nlp, iter(ahead)
+
+
+def checked_background(documents: Iterable[Document], lang: str) -> Iterator[Document]:
+    """At their end, they warn if much of them is not in the corpus's language."""
+    sample = _Sample()
+    yield from map(sample.add, documents)
+    votes = sample.votes()
+    for other, size in votes.items():
+        if other not in (lang, _NO_LANGUAGE) and size >= _MIXED_SHARE * votes.total():
+            log.warning(
+                "About %.0f%% of the background is in %s, which makes common words look key. "
+                "Choose it with --background or --background-where.",
+                100 * size / votes.total(),
+                other,
+            )
+
+
+def _all_in(lang: str, documents: Iterable[Document]) -> Iterator[Document]:
+    for document in documents:
+        if (other := getattr(document.content, "lang_", "")) not in ("", "xx", lang):
+            _check_mixture(Counter([other]), lang)
+        yield document
 
 
 def _load_pipeline(name: str) -> Language:
@@ -101,7 +123,7 @@ class _Sample:
         self._n_seen = 0
         self._random = random.Random(0)
 
-    def add(self, document: Document) -> None:
+    def add(self, document: Document) -> Document:
         content = document.content
         size = _PIECE_CHARACTERS if isinstance(content, str) else _PIECE_TOKENS
         for start in range(0, len(content), size):
@@ -110,6 +132,7 @@ class _Sample:
                 self.pieces.append(str(content[start : start + size]))
             elif (place := self._random.randrange(self._n_seen)) < _PIECES:
                 self.pieces[place] = str(content[start : start + size])
+        return document
 
     def votes(self) -> Counter[str]:
         """The characters in each language."""
@@ -137,9 +160,7 @@ def _identifier() -> Any:
 
 
 def _watched(documents: Iterator[Document], sample: _Sample, lang: str) -> Iterator[Document]:
-    for document in documents:
-        sample.add(document)
-        yield document
+    yield from map(sample.add, documents)
     _check_mixture(sample.votes(), lang)
 
 

@@ -11,7 +11,8 @@ from kpx_spacy.arrays import concatenated_ranges, running_total
 from kpx_spacy.text.lexicon import Lexicon
 from kpx_spacy.text.mending import (
     DIVIDING_MARKS,
-    is_kept_whole,
+    LONGEST_GLUED,
+    is_usual_token,
     line_end_cuts,
     without,
     words_in,
@@ -92,11 +93,14 @@ def _count_line_breaks(text: str) -> int:
 
 
 def _glued(columns: Columns, forms: np.ndarray, lang: str) -> dict[int, _Change]:
-    is_glued = (not text.isalnum() and bool(words_in_token(text, lang)) for text in forms)
-    changes, touches = {}, np.pad(columns["end_char"][:-1] == columns["start_char"][1:], 1)
-    for place in np.flatnonzero(np.fromiter(is_glued, bool)[columns["form"]]).tolist():
-        text, start = forms[columns["form"][place]], int(columns["start_char"][place])
-        if not touches[place : place + 2].any() and not is_kept_whole(text, lang):
+    is_glued = ((t.isupper() or not t.isalnum()) and bool(words_in_token(t, lang)) for t in forms)
+    form, changes = columns["form"], {}
+    stretches = np.flatnonzero(np.r_[1, columns["end_char"][:-1] < columns["start_char"][1:], 1])
+    for place in np.flatnonzero(np.fromiter(is_glued, bool)[form]).tolist():
+        text, start = forms[form[place]], int(columns["start_char"][place])
+        after = stretches.searchsorted(place, side="right")
+        unspaced = "".join(forms[form[stretches[after - 1] : stretches[after]][:LONGEST_GLUED]])
+        if not is_usual_token(text, unspaced, lang):
             continue  # Whoever made the Doc wanted this token.
         words = [(text[a:b], start + a, start + b) for a, b in words_in_token(text, lang) or ()]
         changes[place] = place, place + 1, words

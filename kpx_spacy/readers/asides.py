@@ -23,10 +23,12 @@ _MANNER = _any_of(
     und lebhafter anhaltender langanhaltender starker großer? allgemeiner? vereinzelter erneuter?
     et vifs nouveaux e vivi y"""
 )
+_TIME = r"(?:\d\d?(?::\d\d){1,2})"
 
 
 def _only(noun: str) -> str:
-    return rf"\s*(?:{_MANNER}\s+)*{noun}(?:[\s,;./]+(?:{_MANNER}\s+)*{noun})*[.!]?\s*"
+    """With at most a time after it: "[inaudible 00:12:03]"."""
+    return rf"\s*(?:{_MANNER}\s+)*{noun}(?:[\s,;./]+(?:{_MANNER}\s+)*{noun})*[.!]?\s*{_TIME}?"
 
 
 _REACTION_ALONE = rf"\({_only(_REACTION)}\)|\[{_only(f'(?:{_REACTION}|{_SOUND})')}\]"

@@ -37,8 +37,10 @@ _NOTICE = re.compile(
         | missed\ (?:voice|video)\ call | verpasster\ (?:sprach|video)anruf
         | this\ message\ was\ deleted | you\ deleted\ this\ message
         | diese\ nachricht\ wurde\ gelöscht | du\ hast\ diese\ nachricht\ gelöscht
-        | ce\ message\ a\ été\ supprimé | se\ eliminó\ este\ mensaje
-        | questo\ messaggio\ è\ stato\ eliminato | dit\ bericht\ is\ verwijderd
+        | ce\ message\ a\ été\ supprimé | vous\ avez\ supprimé\ ce\ message
+        | (?:se\ eliminó|eliminaste)\ este\ mensaje | mensagem\ apagada
+        | questo\ messaggio\ è\ stato\ eliminato | hai\ eliminato\ questo\ messaggio
+        | dit\ bericht\ is\ verwijderd | je\ hebt\ dit\ bericht\ verwijderd
         | messages\ .{1,40}end-to-end\ encrypt.*)\.?$
     | \u200e<[^<>\n]{1,100}> | <(?:this\ message\ was|diese\ nachricht\ wurde)\ \w+\.?>""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
@@ -77,7 +79,7 @@ def _is_conversation(starts: list[re.Match[str]]) -> bool:
     senders = [start["sender"] for start in starts if start["sender"]]
     is_brief = len(starts) < 5 and all(re.search(_DATED, start["stamp"]) for start in starts)
     come_back = len(set(senders)) < len(senders) or (is_brief and len(senders) > 1)
-    return come_back and 2 * len(senders) >= len(starts)
+    return come_back and 4 * len(senders) >= len(starts)
 
 
 def _dates(starts: list[re.Match[str]]) -> list[str]:

@@ -33,7 +33,7 @@ def _between(mark: str) -> re.Pattern[str]:
     return re.compile(rf"{opening}({inside}){escaped}(?![\w*/=]|\.\w)")
 
 
-_EMPHASIS = {mark: _between(mark) for mark in ("_", "**", "*")}
+_EMPHASIS = {mark: _between(mark) for mark in ("_", "***", "**", "*")}
 
 
 def cleaned(document: Document, counts: Counter[str]) -> Iterator[Document]:
@@ -71,6 +71,8 @@ def _clean_text(text: str, counts: Counter[str]) -> str:
         text = count("HTML escapes", _decode_entities(text))
     if "\x1b" in text:
         text = count("terminal colour codes", _COLOUR.subn("", text))
+    if "_x000D_" in text:  # Excel's carriage return, which pandas passes on.
+        text = count("line break tags", re.subn("_x000D_\n?", "\n", text))
     if "<" in text:
         text = count("line break tags", _LINE_BREAK_TAG.subn("\n", text))
     for mark, pair in _EMPHASIS.items():

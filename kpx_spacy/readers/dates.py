@@ -29,6 +29,7 @@ _TIME = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年년] ?(\d\d?)(?:[-/.月월] ?(\d\d?))?)?[.年月日년월일]?")
 _COMPACT = re.compile(r"([12]\d{3})(\d\d)(\d\d)(?:t\d+z?)?")
+_UNIX_TIME = re.compile(r"1[0-8]\d{8}(?:\d{3})?")  # seconds or milliseconds, from 2001 to 2030
 _YEAR_LAST = re.compile(r"(?:(\d\d?)([-/.]) ?)?(\d\d?)[-/.] ?(\d{4})")
 _WEEKDAY_OR_ZONE = re.compile(r"^[^\W\d]+\.?, |^(?:mon|tue|wed|thu|fri|sat|sun)\w* | (?:utc|gmt)$")
 
@@ -46,6 +47,8 @@ def readings(text: str) -> tuple[Date, ...]:
     """Each date that the text may mean. Of two, the first takes the day to precede the month."""
     if len(text) > _LONGEST:
         return ()
+    if _UNIX_TIME.fullmatch(text):
+        return (datetime.datetime.fromtimestamp(int(text[:10]), datetime.UTC).timetuple()[:6],)
     text, time = _split_time(text.strip().lower())
     dates = _days(_WEEKDAY_OR_ZONE.sub("", text).strip())
     return tuple(dict.fromkeys(d + time if len(d) == 3 else d for d in dates if _exists(d)))

@@ -29,7 +29,17 @@ def field_value(document: Document, name: str) -> str | None:
         return document.meta[name]
     name = _fold(name)
     found = (value for key, value in document.meta.items() if _fold(key) == name)
-    return next(found, document.id if name == "id" else None)
+    if (value := next(found, None)) is None and name == "year":
+        return _year(document)
+    return document.id if value is None and name == "id" else value
+
+
+def _year(document: Document) -> str | None:
+    """That of its date. A date that cannot be read is given whole, and so passes for no year."""
+    written = field_value(document, "date")
+    others = (value for key, value in document.meta.items() if _DATE_FIELD.search(_fold(key)))
+    dates = filter(None, map(parse_date, [written] if written else others))
+    return next((str(date[0]) for date in dates), written)
 
 
 class _Condition:

@@ -12,8 +12,9 @@ from kpx_spacy.text.documents import Document
 _PAUSE = 2000  # milliseconds of silence that end a sentence
 _ROLLING = 50  # Automatic captions show a line again for less than this.
 _PLACEMENT = re.compile(r"\{\\[^{}]*\}")
-_SOUND = re.compile(r"\[[^\[\]]*\]|♪+")
-_NEW_SPEAKER = re.compile(r"(?:[-–—]|>>)\s*(?=\D)")
+_SOUND = re.compile(r"\[[^\[\]]*\]|♪+|(?:^|(?<=^-)|(?<=[-.!?] ))\([^()]*\)", re.MULTILINE)
+_DASH = re.compile(r"^(?:[-–—]|>>)\s*(?=\D)")
+_NAME = re.compile(r"^(\w[\w.'’ -]{1,40}):\s")
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -29,6 +30,8 @@ def read(source: Source) -> Iterator[Document]:
 
 def _speech(cues: list[webvtt.Caption], counts: Counter[str]) -> Iterator[str]:
     last_line, voice, end = "", None, 0
+    # Meetings' programs name the speaker of every cue. Films do it now and then, in capitals.
+    all_named = len(cues) > 1 and sum(bool(_NAME.match(c.text)) for c in cues) > 0.8 * len(cues)
     for cue in cues:
         text, n_sounds = _SOUND.subn("", _PLACEMENT.sub("", cue.text))
         counts += Counter({"time stamps": 1, "transcript asides": n_sounds})
@@ -41,5 +44,9 @@ def _speech(cues: list[webvtt.Caption], counts: Counter[str]) -> Iterator[str]:
         elif lines[:1] == [last_line] and (len(lines) > 1 or cue.duration * 1000 < _ROLLING):
             del lines[0]
         for last_line in lines:
-            dash = _NEW_SPEAKER.match(last_line)
-            yield f"\n\n{last_line[dash.end() :]} " if dash else f"{last_line} "
+            words = _DASH.sub("", last_line)
+            is_new_turn = words != last_line
+            if (name := _NAME.match(words)) and (all_named or name[1].isupper()):
+                counts["speaker labels"] += 1
+                words, is_new_turn, voice = words[name.end() :], name[1] != voice, name[1]
+            yield f"\n\n{words} " if is_new_turn else f"{words} "

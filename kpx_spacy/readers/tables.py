@@ -109,7 +109,7 @@ def _heads(source: Source, first: Row, below: list[Row]) -> bool:
     columns = list(zip(first.cells, *(row for row in rows if row != first.cells), strict=True))
     if any(_is_label(top, it) for top, *it in columns):
         return True
-    is_data = any(top.strip() and (top in it or _is_like_prose(top, it)) for top, *it in columns)
+    is_data = any(top.strip() and _is_like(top, it) for top, *it in columns)
     if is_data:
         source.log.choices["Took the first row as a document, since it is like the others"] += 1
     return not is_data
@@ -120,8 +120,11 @@ def _is_label(top: str, values: list[str]) -> bool:
     return bool(heads_figures or _USUAL_LABEL.fullmatch(field_key(top)))
 
 
-def _is_like_prose(top: str, values: list[str]) -> bool:
-    """A survey's question heads its answers, unless the rows are questions too."""
+def _is_like(top: str, values: list[str]) -> bool:
+    """Whether a cell is one of the values, an id like theirs, or prose like theirs."""
+    if re.sub(r"\d+", "0", top) in {re.sub(r"\d+", "0", value) for value in values}:
+        return True
+    # A survey's question heads its answers, unless the rows are questions too.
     if top.rstrip().endswith(("?", ":")) and top[:1].isupper():
         return 2 * sum(value.rstrip().endswith("?") for value in values) > len(values)
     has_no_spaces = len(top) >= 8 and unicodedata.east_asian_width(top[0]) == "W"

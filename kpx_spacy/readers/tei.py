@@ -202,10 +202,12 @@ def _role(element: etree._Element) -> Role:
         return INLINE if _stands_in_text(element) else left_out("variant readings")
     if name in ("w", "pc"):
         return _token_role(element)
-    if name == "choice":  # its white space is only indentation
-        element.text = None
+    if name in ("forename", "surname", "roleName", "nameLink"):
+        return Role(markup.TOKEN_START, markup.TOKEN_END)
+    if name in ("choice", "subst", "app"):  # Their white space is only indentation.
+        element.text = (element.text or "").strip()
         for reading in element:
-            reading.tail = None
+            reading.tail = (reading.tail or "").strip()
         return INLINE
     parent = element.getparent()
     parent_name = "" if parent is None else local_name(parent)

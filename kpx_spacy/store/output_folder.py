@@ -98,10 +98,10 @@ class Store:
         write_manifest(self.folder, self._manifest)
         needed = {name for name, _ in run["shards"] + run["background_shards"]}
         for path in [*self.folder.glob(f"{TOKENS}/*"), *self.folder.glob(f"{DOCUMENTS}/*")]:
-            if path.stem not in needed:
+            if path.stem not in needed and path.suffix.startswith((".parquet", ".repeats-")):
                 path.unlink()
         for folder in self.folder.glob(f"{RUNS}/*"):
-            if folder.name != run["folder"]:
+            if folder.name.isdigit() and folder.name != run["folder"]:
                 shutil.rmtree(folder)
 
     def _set_aside(self, name: str, content_hash: str, why: str) -> None:

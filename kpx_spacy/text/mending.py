@@ -16,15 +16,15 @@ from kpx_spacy.text.spelling import as_typed, folded, is_address, lowered
 Bounds = tuple[tuple[int, int], ...]
 
 # Longer than this, a token is data and no run of words.
-_LONGEST_GLUED = 200
+LONGEST_GLUED = 200
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 # Marks that stand inside no word. A comma or colon may be inside a number.
-_BETWEEN_WORDS = r"-{2,}|\.{2,}|[—―…;!?()\[\]{}\"“”„«»]|(?<!\d)[,:]|[,:](?!\d)|(?<!\w)–|–(?!\w)"
-# spaCy takes the full stop of "R&D." for that of an initial, and leaves one on a combining accent.
-_GLUED = re.compile(rf"{_BETWEEN_WORDS}|(?<=[^.][^.][A-Z+])\.$|(?<=[^.][^.][\u0300-\u036f])\.$")
-_MISSING_SPACE = re.compile(r"[^\W\d_]{2,}(\.)([^\W\d_]{3,})")
-DIVIDING_MARKS = "-\u2010\xad¬"
-_BREAK = r"[^\S\n\r]*(?:\r\n?|\n)[^\S\n\r]*"
+_BETWEEN_WORDS = r"-{2,}|\.{2,}|[—―…•;!?¡¿()\[\]{}\"“”„«»]|(?<!\d)[,:]|[,:](?!\d)|(?<!\w)–|–(?!\w)"
+# spaCy takes the full stop of "R&D." or "3D." for an initial's, and leaves one on a loose accent.
+_GLUED = re.compile(rf"{_BETWEEN_WORDS}|(?:(?<=[^.][^.][A-Z+\u0300-\u036f])|(?<=\d[A-Z]))\.$")
+_MISSING_SPACE = re.compile(r"[^\W_]{2,}(\.)([^\W\d_]{3,})")
+DIVIDING_MARKS = "-\u2010\u2011\xad¬⸗"
+_BREAK = r"[^\S\n\r]*(?:\r\n?|\n)(?:\s{0,4}\f)?[^\S\n\r]*"  # A form feed ends a page.
 # Text that was copied from a page has a space where the line ended. A word may take three lines.
 _LINE_END = re.compile(rf"([{DIVIDING_MARKS}])({_BREAK}| )(?=([^\W_]+)(?:-{_BREAK}([^\W_]+))?)")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
@@ -32,22 +32,24 @@ _BACK_TO_A_SPACE = re.compile(r"[^\W_]\S{0,60}\Z")
 # A listed word that is this rare, outright or beside its parts, may be a slip: "longterm".
 _LEAST_SHARE, _SLIPS = 1e-7, 0.015
 _SHORTEST_PART = 3
+_SHORTEST_CONTRACTION = 4  # Without an apostrophe, "ID" is no "I'd".
 
 
 @lru_cache(1 << 16)
 def words_in_token(token: str, lang: str) -> Bounds | None:
     """Where each word and mark stands in a token that holds several: "tide?--nobody", "DON'T"."""
-    if len(token) > _LONGEST_GLUED or is_address(token):
+    if len(token) > LONGEST_GLUED or is_address(token):
         return None
     typed = as_typed(token)
-    if typed == token and not _marks(typed, lang) and not _is_shouted_contraction(typed):
+    if typed == token and not _marks(typed, lang) and not _may_be_contraction(typed, lang):
         return None
     return bounds if len(bounds := words_in(token, lang)) > 1 else None
 
 
-def is_kept_whole(unspaced: str, lang: str) -> bool:
-    """Whether the language's usual rules leave it one token."""
-    return len(_tokenizer(lang)(unspaced)) == 1
+@lru_cache(1 << 16)
+def is_usual_token(token: str, unspaced: str, lang: str) -> bool:
+    """Whether the language's usual rules make this token of the stretch that holds it."""
+    return len(unspaced) >= LONGEST_GLUED or token in map(str, _tokenizer(lang)(unspaced))
 
 
 def words_in(unspaced: str, lang: str) -> Bounds:
@@ -55,7 +57,8 @@ def words_in(unspaced: str, lang: str) -> Bounds:
     text, bounds, done = as_typed(unspaced), [], 0
     for start, end in [*_marks(text, lang), (len(text), len(text))]:
         part = text[done:start]
-        if _is_shouted_contraction(part) and len(part.lower()) == len(part):
+        is_shouted = part[1:] != part[1:].lower() and _may_be_contraction(part, lang)
+        if is_shouted and len(part.lower()) == len(part):
             part = part.lower()
         bounds += [(done + t.idx, done + t.idx + len(t)) for t in _tokenizer(lang)(part)]
         bounds.append((start, done := end))
@@ -70,8 +73,14 @@ def _marks(text: str, lang: str) -> list[tuple[int, int]]:
     return marks if _TWO_LETTERS.search(text) or text[-1] == "." else []
 
 
-def _is_shouted_contraction(text: str) -> bool:
-    return "'" in text[1:-1] and text.isupper()
+def _may_be_contraction(text: str, lang: str) -> bool:
+    """spaCy leaves one whole in capitals, and where a dash joins it to the next word."""
+    from spacy.util import get_lang_class
+
+    if "'" in text[1:-1]:
+        return text.lower() != "n't"
+    special_cases = get_lang_class(lang).Defaults.tokenizer_exceptions
+    return len(text) >= _SHORTEST_CONTRACTION and len(special_cases.get(text.lower(), ())) > 1
 
 
 @cache
@@ -94,7 +103,7 @@ def line_end_cuts(text: str, lang: str) -> Iterator[tuple[int, int]]:
         if before is None or not text[end.start() - 1].isalnum():
             continue
         first, second = _WORD.findall(before[0])[-1].rpartition("-")[2], end[3] + (end[4] or "")
-        if end[1] in "\xad¬":
+        if end[1] in "\xad¬⸗":
             yield end.span()
             continue
         if end[2] == " ":
@@ -104,11 +113,12 @@ def line_end_cuts(text: str, lang: str) -> Iterator[tuple[int, int]]:
         if written is None:
             written = {folded(word, lang) for word in set(_WORD.findall(as_typed(text)))}
         solid, hyphenated = (folded(f"{first}{mark}{second}", lang) for mark in ("", "-"))
+        goes_on = text.startswith("-", end.end(3))  # as "up-to-date" does after "to"
         if (solid in written) != (hyphenated in written):
             yield end.span() if solid in written else end.span(2)
         elif _is_listed_whole(first, second, lang) or _are_syllables(first, second, lang):
             yield end.span()
-        elif second not in language_data(lang).after_open_hyphen:
+        elif second not in language_data(lang).after_open_hyphen or goes_on:
             yield end.span(2)
 
 
@@ -129,7 +139,8 @@ def _are_syllables(first: str, second: str, lang: str) -> bool:
     if not _may_be_one_word(first, second) or second in language.after_open_hyphen:
         return False
     are_words = all(
-        len(part) >= _SHORTEST_PART and _share(part, lang) > 10 * _LEAST_SHARE
+        (len(part) >= _SHORTEST_PART or lowered(part, lang) in Lexicon(lang).stop_words)
+        and _share(part, lang) > 10 * _LEAST_SHARE
         for part in (first, second)
     )
     return language.writes_compounds_solid or not are_words

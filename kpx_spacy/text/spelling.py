@@ -9,11 +9,13 @@ HYPHENS = ("-", "\u2010", "\u2011")
 # Between two words, with no space, they make one: "real-time", "Bose–Einstein", "TCP/IP".
 JOINERS = (*HYPHENS, "–", "/")
 # Word processors curl apostrophes, and layout programs join letters and leave invisible marks.
-TYPESET_MARKS = {"’": "'", "\u2010": "-", "\u2011": "-"}
+TYPESET_MARKS = {"’": "'", "´": "'", "ʼ": "'", "\u2010": "-", "\u2011": "-"}
 _LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
 _INVISIBLE = dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
 _TYPOGRAPHY = str.maketrans(TYPESET_MARKS | _LIGATURES | _INVISIBLE)
-_ADDRESS = re.compile(r"://|^www\.|^@\w|\w@\w+\.\w|\w\.[a-z]{2,3}/\w|^[a-z.]+\.(org|gov|edu)$")
+_ADDRESS = re.compile(
+    r"://|^www\.|^\.?@\w|\w@[\w-]+\.\w|\w\.[a-z]{2,3}/\w|^[a-z.]+\.(com|org|gov|edu|co\.uk)$"
+)
 
 
 def is_address(form: str) -> bool:

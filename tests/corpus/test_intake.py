@@ -3,6 +3,7 @@ import logging
 import numpy as np
 import pandas as pd
 import pytest
+import spacy
 
 from kpx_spacy import Document, KpxError
 from kpx_spacy.pipeline.language import load_language
@@ -31,6 +32,16 @@ def test_the_language_is_detected_and_logged(caplog):
     assert "Language: de" in caplog.text
     assert detected(*[ENGLISH] * 300) == "en"
     assert detected(ENGLISH * 6, *[GERMAN * 6] * 20) == "de"
+
+
+def test_docs_of_two_languages_are_refused():
+    with pytest.raises(KpxError, match=r"mixes languages \(en and de\)"):
+        detected(spacy.blank("en")(ENGLISH), spacy.blank("de")(GERMAN))
+
+
+def test_a_background_in_another_language_is_pointed_out(rank, caplog):
+    rank([ENGLISH], background=[GERMAN], lang=None, lists="keyphrases", keyness="llr")
+    assert "100% of the background is in de" in caplog.text
 
 
 def test_a_mixed_corpus_is_not_scored_by_one_model_in_silence():

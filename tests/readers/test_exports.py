@@ -32,6 +32,9 @@ def contents(text):
         ("Good.<br /><br />Bad.<BR>Ugly.", "Good.\n\nBad.\nUgly.", "line break tags", 3),
         ("“_So_ kind,” said _the\nold man_.", "“So kind,” said the\nold man.", "emphasis marks", 2),
         ("A *very* dull and **long** day", "A very dull and long day", "emphasis marks", 2),
+        ("A ***very*** dull day", "A very dull day", "emphasis marks", 1),
+        ("One._x000D_\nTwo.", "One.\nTwo.", "line break tags", 1),
+        ("We [inaudible 00:12:03] left", "We left", "transcript asides", 1),
         ("One.\n\n[Illustration: A mill]\n\nTwo.", "One.\n\nTwo.", "transcript asides", 1),
         (
             "Title: Mills\n*** START OF THE PROJECT GUTENBERG EBOOK MILLS ***\nIt turned.\n"
@@ -96,6 +99,8 @@ def test_a_chat_has_a_document_for_each_message(layout, date):
 def test_a_chats_notices_are_no_messages():
     lines = [
         "Ida created the group",
+        *(f"Ida added guest {number}" for number in range(6)),
+        "Jo: Mensagem apagada",
         "Ida: <Medien ausgeschlossen>",
         "Jo: \u200eimage absente",
         "Jo: IMG-1.jpg (file attached)\nthe old mill",
@@ -104,7 +109,7 @@ def test_a_chats_notices_are_no_messages():
     ]
     documents, counts = clean("\n".join(f"04.05.20, 18:02 - {line}" for line in lines))
     assert [document.content for document in documents] == ["the old mill", "nice"]
-    assert counts["chat notices"] == 6
+    assert counts["chat notices"] == 13
     irc = "[18:02] <ida> hello\n[18:02] *** jo has joined\n[18:03] <@ida> anyone?"
     assert contents(irc) == ["hello", "anyone?"]
 

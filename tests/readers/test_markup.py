@@ -142,6 +142,8 @@ def test_xml_that_is_broken_or_not_tei(read):
         ),
         ("a <app><rdgGrp><rdg>big</rdg><rdg>bog</rdg></rdgGrp><rdg>bag</rdg></app>", "a big"),
         ("a <app><rdg>bog</rdg><rdgGrp><lem>big</lem></rdgGrp><wit>B</wit></app>", "a big"),
+        ("un<app>\n <lem>kind</lem>\n <rdg>fair</rdg>\n</app>ly", "unkindly"),
+        ("<name><forename>Ida</forename><surname>Lee</surname></name>'s", "Ida Lee's"),
         ('a big<app from="#x"><rdg>bog</rdg></app>', "a big"),
     ],
 )

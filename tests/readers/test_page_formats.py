@@ -128,6 +128,8 @@ def vtt(*cues):
         (vtt((0, 1, "<v Ida>the old"), (1, 2, "mill"), (2, 3, "<v Jo>yes")), "the old mill\n\nyes"),
         (vtt((0, 1, "[door slams]\n- Who?\n- Me")), "Who?\n\nMe"),
         (vtt((0, 1, "the old"), (1, 1.01, "the old"), (1.01, 2, "the old\nmill")), "the old mill"),
+        (vtt((0, 1, "(sighs) IDA: One (or two)."), (1, 2, "Note: no")), "One (or two). Note: no"),
+        (vtt((0, 1, "Jo Lee: a"), (1, 2, "Jo Lee: mill"), (2, 3, "Ida: yes")), "a mill\n\nyes"),
         (vtt((0, 1, "No."), (1, 2, "No.")), "No. No."),
         ("1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<font color=red>1 < 2</font>\n", "1 < 2"),
     ],

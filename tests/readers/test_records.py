@@ -142,6 +142,7 @@ def test_swissdox(read):
         ),
         ("case,Tell us about your visit\n1,we walked to the old mill\n2,nobody came at all", 2),
         ("region,Tell us about your visit\neast,we walked to the mill\nwest,nobody came at all", 2),
+        ("r1,quite fine\nr2,we walked to the old mill\nr10,nobody came at all", 3),
         ("How was your visit?\nwe walked to the old mill\nnobody came at all", 2),
         (f"words as spoken\n{TWO * 3}\n{TWO * 4}", 2),
     ],

@@ -94,6 +94,7 @@ def dated(*dates):
             "2020-05-14T18:02:11+02:00",
         ),
         *("14.5.2020", "14/05/2020", "5/14/2020 6:02 PM", "14-May-2020", "14. Mai 2020"),
+        *("1589479331", "1589479331000"),
         *("May 14th, 2020", "Thu May 14 18:02:11 +0000 2020", "Thu, 14 May 2020 18:02:11 GMT"),
     ],
 )
@@ -101,6 +102,12 @@ def test_a_date_in_any_notation(date):
     documents = dated(date, "2019-05-14")
     for condition in ["=2020", "=2020-5", "=5/2020", "=May 14, 2020", ">2020-5-9", "!=2019"]:
         assert chosen(f"date{condition}", documents=documents) == "a"
+
+
+def test_dates_supply_a_year():
+    assert chosen("year=2020", documents=dated("14.5.2020", "2019-05-14", "04/05/2020")) == "ac"
+    with pytest.raises(KpxError, match="4/5/20"):
+        chosen("year=2020", documents=dated("4/5/20"))
 
 
 def test_a_date_with_two_readings_is_tested_where_they_agree():

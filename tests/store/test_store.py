@@ -21,6 +21,15 @@ def test_files_that_we_did_not_write_are_never_overwritten(rank, tmp_path, name)
     assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["mine"]
 
 
+def test_a_stray_file_in_the_store_stays(rank, tmp_path):
+    rank(varied("red tape"), tmp_path, **COUNTS)
+    strays = [tmp_path / "store" / folder / ".DS_Store" for folder in ("runs", "tokens")]
+    for path in strays:
+        path.touch()
+    rank(varied("cold feet"), tmp_path, **COUNTS)
+    assert all(map(Path.exists, strays))
+
+
 def test_an_edited_table_is_kept_beside_the_new_one(rank, tmp_path):
     rank(varied("red tape"), tmp_path, **COUNTS)
     (tmp_path / "phrases.tsv").write_text("my notes")

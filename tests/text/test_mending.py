@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from kpx_spacy.pipeline.sentences import read_words
 
 COUNTS = {"lists": "keyphrases", "keyness": "tf-idf", "min_count": 1, "model": None}
-BLANK = {lang: spacy.blank(lang) for lang in ("en", "de")}
+BLANK = {lang: spacy.blank(lang) for lang in ("en", "de", "ru")}
 # (language, as typed, its words, with | where a sentence ends)
 CASES = [
     ("en", "the parlia-\nment met", "the parliament met"),
@@ -38,6 +38,19 @@ CASES = [
     ("en", "see rice.org or a.b/c?d=e,f", "see rice.org or a.b / c?d = e , f"),
     ("en", "we WON'T go, I'VE said", "we WO N'T go , I 'VE said"),
     ("en", "we WON’T go", "we WO N’T go"),
+    ("en", "we Won'T, we CANNOT, my ID", "we Wo n'T , we CAN NOT , my ID"),
+    ("en", "we won´t go", "we wo n´t go"),
+    ("en", "I can't—it's the fog's--no", "I ca n't — it 's the fog 's -- no"),
+    ("en", "a son-in-\nlaw", "a son - in - law"),
+    ("en", "face-\nto-face", "face - to - face"),
+    ("en", "the parlia-\n\n\fment, parlia\u2011\nment", "the parliament , parliament"),
+    ("ru", "где-\nто прави-\nтельство", "где - то правительство"),
+    ("de", "die Ver⸗\nwaltung", "die Verwaltung"),
+    (
+        "en",
+        "we sell 3D. Shares rose in 2020.They fell",
+        "we sell 3D . | Shares rose in 2020 . | They fell",
+    ),
     ("en", "a big M&A. Shares rose", "a big M&A . | Shares rose"),
     ("en", "in the U.S. The U.S. Army came", "in the U.S. | The U.S. Army came"),
 ]
@@ -93,11 +106,14 @@ def test_joined_words_are_counted_found_and_logged(rank, caplog):
 
 
 def test_addresses_and_handles_are_in_no_phrase(rank, caplog):
-    texts = ["RT @ann_b: late trains www.rail.example now", "mail a@b.org on late trains t.co/x1"]
+    texts = [
+        "RT @ann_b: late trains www.rail.example now",
+        "mail a@b.org on late trains t.co/x1 rail.com",
+    ]
     with caplog.at_level(logging.INFO):
         phrases = rank(texts, **COUNTS).keyphrases["phrase"]
     assert set(" ".join(phrases).split()) == {"late", "trains", "now", "mail", "on"}
-    assert "handles (5)" in caplog.text
+    assert "handles (6)" in caplog.text
 
 
 def test_components_read_a_divided_word_whole(pipeline):
