@@ -3,7 +3,7 @@ import re
 import pytest
 from scipy.stats import poisson
 
-from kpx_spacy import Document, KpxError
+from kpx_spacy import Document, KpxError, Results
 from kpx_spacy.corpus.results import by_group
 from tests.corpus.texts import SPEECHES
 
@@ -74,7 +74,7 @@ def notes(counts_only):
     ],
 )
 def test_values_as_people_write_them_make_groups_in_order(notes, caplog, field, expected):
-    table = notes.table_by(field, phrases="red tape")
+    table = Results(notes.out).table_by(field, phrases="red tape")
     assert list(zip(table["group"], table["frequency"], strict=True)) == list(expected.items())
     assert ("'some day'" in caplog.text) == (field == "year")
 
