@@ -4,7 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from kpx_spacy.idioms.grammar import grammar_of
+from kpx_spacy.text.spelling import HYPHENS
 from kpx_spacy.text.words import Words
+
+MAX_MEMBERS = 16
+_INNER_MARKS = frozenset({",", "'", "’", *HYPHENS})
 
 
 def idiom_shape(text: Words) -> Callable[[Sequence[int]], bool]:
@@ -15,7 +19,9 @@ def idiom_shape(text: Words) -> Callable[[Sequence[int]], bool]:
 def _is_whole(text: Words, members: Sequence[int]) -> bool:
     grammar = grammar_of(text.lang)
     first, last = members[0], members[-1]
-    if not (text.has_letter[first] and text.has_letter[last]):
+    if len(members) > MAX_MEMBERS or not (text.has_letter[first] and text.has_letter[last]):
+        return False
+    if any(text.is_punct[word] and text.words[word] not in _INNER_MARKS for word in members):
         return False
     # Half a compound is no member.
     joiners = text.is_inner_hyphen
