@@ -21,13 +21,16 @@ def cite(
     Only the verb and the pronouns change. `lemmas` are a pipeline's, empty where it has none.
     """
     grammar = grammar_of(lang)
+    roles = _corrected(roles, [words[place] for place in members], grammar)
     verb, particle, reflexive, rest = "", "", "", []
     for index, (place, role) in enumerate(zip(members, roles, strict=True)):
         word = _plain_case(words, place, grammar)
         after_gap = index > 0 and place - members[index - 1] > 1
         if after_gap and grammar.genitive and _ends_genitive(words, place - 1):
             rest.append(grammar.others[0])
-        if role == Role.VERB and not verb and (lemma := _verb(word, lemmas, place, grammar)):
+        if role == Role.VERB and _is_in_noun_phrase(words, place, grammar):
+            rest.append(word)
+        elif role == Role.VERB and not verb and (lemma := _verb(word, lemmas, place, grammar)):
             verb = lemma
         elif role == Role.PARTICLE and word in grammar.particles and not particle:
             particle = word
@@ -109,6 +112,27 @@ def carrying_lemmas(citation: str, lang: str) -> frozenset[str]:
     grammar = grammar_of(lang)
     patterns = read_entry(citation, grammar)
     return frozenset(_slot_key(slot, grammar) for p in patterns[-1:] for slot in p.carrying)
+
+
+def _corrected(roles: Sequence[Role], members: list[str], grammar: Grammar) -> Sequence[Role]:
+    """Where verbs come last, the order of the members tells more than a head does."""
+    if not grammar.verb_last or Role.VERB not in roles[:-1]:
+        return roles
+    last = members[-1]
+    if roles[0] == Role.VERB:
+        return [*roles[:-1], Role.PARTICLE] if last in grammar.particles else roles
+    if roles[-2] == Role.VERB and last.islower() and _verb(last, None, 0, grammar):
+        return [*roles[:-2], Role.FIXED, Role.VERB]  # "laut werden lassen"
+    return roles
+
+
+def _is_in_noun_phrase(words: Sequence[str], place: int, grammar: Grammar) -> bool:
+    """As in "the rules of the road" or "hands-on". Where nouns have capitals, those tell."""
+    if grammar.language.capitalises_nouns:
+        return False
+    before = lowered(words[place - 1]) if place else ""
+    is_compound = "-" in words[place + 1 : place + 2]
+    return is_compound or before in grammar.articles or before in grammar.possessives
 
 
 def _ends_genitive(words: Sequence[str], place: int) -> bool:

@@ -7,7 +7,6 @@ from kpx_spacy.idioms.grammar import grammar_of
 from kpx_spacy.text.spelling import HYPHENS
 from kpx_spacy.text.words import Words
 
-MAX_MEMBERS = 16
 _INNER_MARKS = frozenset({",", "'", "’", *HYPHENS})
 
 
@@ -19,7 +18,7 @@ def idiom_shape(text: Words) -> Callable[[Sequence[int]], bool]:
 def _is_whole(text: Words, members: Sequence[int]) -> bool:
     grammar = grammar_of(text.lang)
     first, last = members[0], members[-1]
-    if len(members) > MAX_MEMBERS or not (text.has_letter[first] and text.has_letter[last]):
+    if not (text.has_letter[first] and text.has_letter[last]):
         return False
     if any(text.is_punct[word] and text.words[word] not in _INNER_MARKS for word in members):
         return False
@@ -31,4 +30,6 @@ def _is_whole(text: Words, members: Sequence[int]) -> bool:
             if is_joined and beside not in members:
                 return False
     closing = text.words[last].lower()
-    return closing in grammar.particles or closing not in grammar.articles
+    opens_more = grammar.articles | grammar.possessives.keys() | text.language.conjunctions
+    # German has "ein" as a particle, and "sein" as a verb.
+    return closing not in opens_more or closing in grammar.particles | grammar.auxiliaries

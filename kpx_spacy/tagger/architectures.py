@@ -6,7 +6,7 @@ from functools import partial
 from spacy.util import registry
 from thinc.api import Model
 
-from kpx_spacy.errors import check_choice, check_probability, check_range
+from kpx_spacy.errors import check_choice, check_range
 
 _DEPTHS = (0.33, 0.5, 0.67)
 
@@ -59,7 +59,6 @@ def build_link_head(
     depths: Sequence[float] = _DEPTHS,
     reach: int = 10,
     width: int = 128,
-    doubt: float = 0.0,
     adversarial: float = 0.05,
     learn_rate_factor: float = 1.0,
 ) -> Model:
@@ -69,10 +68,9 @@ def build_link_head(
     from kpx_spacy.tagger.heads.link_head import LinkHead
 
     check_range("width", width, 2)
-    check_probability("doubt", doubt)
     build = partial(LinkHead, width=width, lstm=True, reach=reach, n_roles=len(Role))
     plan = HeadPlan(build, States(tuple(depths)), reach, links=True)
-    return head_layer(plan, learn_rate_factor, doubt=doubt, adversarial=adversarial)
+    return head_layer(plan, learn_rate_factor, adversarial=adversarial)
 
 
 @registry.architectures("kpx.IdiomHead.v1")
@@ -80,11 +78,10 @@ def build_idiom_head(
     depths: Sequence[float] = _DEPTHS,
     reach: int = 16,
     width: int = 192,
-    doubt: float = 0.0,
-    adversarial: float = 0.0,
+    adversarial: float = 0.05,
     learn_rate_factor: float = 1.0,
 ) -> Model:
-    return build_link_head(depths, reach, width, doubt, adversarial, learn_rate_factor)
+    return build_link_head(depths, reach, width, adversarial, learn_rate_factor)
 
 
 @registry.architectures("kpx.AttentionHead.v1")

@@ -47,25 +47,13 @@ class LinkScores(NamedTuple):
 
 
 class LinkHead(StateHead):
-    """Says of each word whether it is a member, and where, within `reach`, the next one is.
-
-    `doubt` is for data that labels only some of its expressions, and some wrongly: the higher it
-    is, the less a label counts that the head firmly disbelieves.
-    """
+    """Says of each word whether it is a member, and where, within `reach`, the next one is."""
 
     def __init__(
-        self,
-        n_inputs: int,
-        n_labels: int,
-        *,
-        width: int,
-        reach: int,
-        n_roles: int,
-        doubt: float = 0.0,
-        **more: Any,
+        self, n_inputs: int, n_labels: int, *, width: int, reach: int, n_roles: int, **more: Any
     ) -> None:
         super().__init__(n_inputs, 1, width=width, **more)
-        self.reach, self.doubt, self._sizes = reach, doubt, [1, 1, n_labels, n_roles]
+        self.reach, self._sizes = reach, [1, 1, n_labels, n_roles]
         hidden, output = nn.Linear(width, width), nn.Linear(width, sum(self._sizes))
         output.bias.data[0] = _INITIAL_LOGIT
         self.judge = nn.Sequential(hidden, nn.GELU(), output)
@@ -96,20 +84,12 @@ class LinkHead(StateHead):
             (take(roles, members), wanted.role),
         )
         is_first = np.where(wanted.is_first[members], 0, NO_PHRASE)
-        loss = self._membership_loss(member[:, 0], wanted.label)
+        loss = binary_loss(member[:, 0], wanted.label)
         loss = loss + binary_loss(take(first[:, 0], members), is_first)
         for logits, values in choices:
             chosen = torch.as_tensor(values[members], device=words.device)
             loss = loss + F.cross_entropy(logits, chosen, ignore_index=UNKNOWN, reduction="sum")
         return loss
-
-    def _membership_loss(self, logits: Tensor, targets: np.ndarray) -> Tensor:
-        """The generalised cross-entropy of Zhang and Sabuncu (2018)."""
-        if not self.doubt:
-            return binary_loss(logits, targets)
-        sign, is_known = logits.new_tensor(np.stack([(targets >= 0) * 2 - 1, targets != UNKNOWN]))
-        agreement = (self.doubt * F.logsigmoid(sign * logits)).exp()
-        return ((1 - agreement) * is_known).sum() / self.doubt
 
     def _step_logits(
         self, words: Tensor, member: Tensor, rows: Rows, sources: np.ndarray

@@ -81,6 +81,8 @@ def idioms_of(
             text.lang,
             text.column("lemma")[around].tolist() if has_lemmas else None,
         )
+        if citation.isalpha() and text.language.has_spaces:
+            continue  # a verb with its particle
         entry = dictionary.entry_for(citation) if dictionary else None
         found.append(_Idiom(chain.members, entry or citation, entry is not None))
     return _as_spans(text, listed + found, scores.membership)

@@ -9,7 +9,7 @@ from thinc.api import Adam, fix_random_seed
 from kpx_spacy.tagger.idioms.training_data import idiom_data
 
 ENTRIES = ["take something for granted", "red tape"]
-HEAD = {"@architectures": "kpx.IdiomHead.v1", "width": 32, "reach": 6}
+HEAD = {"@architectures": "kpx.IdiomHead.v1", "width": 32, "reach": 6, "adversarial": 0.0}
 TEXT = "They took the boat for granted. We need red tape."
 _OBJECTS = ["the boat", "people", "some time", "the people", "time"]
 
