@@ -1,6 +1,6 @@
 """The time of `idioms.tsv` beside one plain encoder pass, and its memory at ten times the size.
 
-python -m benchmarks.idiom_list [--words N] [--corpus PATH --lang CODE] [--memory]
+python -m benchmarks.idiom_list [--words N] [--corpus PATH --lang CODE] [--memory [RANK OPTIONS]]
 """
 
 import argparse
@@ -26,13 +26,16 @@ _BATCH_SIZE = 32
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--words", type=int, default=_WORDS)
     parser.add_argument("--corpus", type=Path, help="else addresses")
     parser.add_argument("--lang", default="en")
     parser.add_argument("--memory", action="store_true", help="in place of the time")
-    args = parser.parse_args()
-    print_table((memory_rows if args.memory else rows)(args.words, args.corpus, args.lang))
+    args, options = parser.parse_known_args()
+    if options and not args.memory:
+        parser.error(f"unknown options: {' '.join(options)}")
+    sample = args.words, args.corpus, args.lang
+    print_table(memory_rows(*sample, options) if args.memory else rows(*sample))
 
 
 def rows(n_words: int = _WORDS, corpus: Path | None = None, lang: str = "en") -> Iterator[Row]:
@@ -58,12 +61,12 @@ def plain_pass(sentences: list[str], name: str) -> None:
         model(**tokenizer(list(batch), padding=True, truncation=True, return_tensors="pt"))
 
 
-def memory_rows(n_words: int, corpus: Path | None, lang: str) -> Iterator[Row]:
+def memory_rows(n_words: int, corpus: Path | None, lang: str, options: list[str]) -> Iterator[Row]:
     for size in (n_words, 10 * n_words):
         with tempfile.TemporaryDirectory() as folder:
             (file := Path(folder, "corpus.txt")).write_text(_text(size, corpus), "utf-8")
             command = ["rank", str(file), f"--out={folder}/out", f"--lang={lang}", "--lists=idioms"]
-            seconds, cpu, peak = measure([sys.executable, "-m", "kpx_spacy", *command])
+            seconds, cpu, peak = measure([sys.executable, "-m", "kpx_spacy", *command, *options])
         note = f"{cpu:.0f} CPU s, {peak / 1e9:.2f} GB at most"
         yield Row("`kpx rank --lists idioms`", f"{size:,} words", seconds, note=note)
 
