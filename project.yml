@@ -69,7 +69,7 @@ commands:
       - "python -m kpx_spacy demo-corpus assets/sotu.jsonl"
 
   - name: "rank-base"
-    help: "Rank phrases, key phrases and patterns with the base model alone"
+    help: "Rank idioms, phrases, key phrases and patterns with the base model alone"
     script:
       - >-
         python -m kpx_spacy rank "${vars.corpus}" --out "${vars.out}" --lang "${vars.lang}"
@@ -89,7 +89,7 @@ commands:
         --epochs "${vars.epochs}"
 
   - name: "score"
-    help: "Score phrases and patterns with the base model, into the store"
+    help: "Score idioms, phrases and patterns with the base model, into the store"
     script:
       - >-
         python -m kpx_spacy rank "${vars.corpus}" --out "${vars.out}" --lang "${vars.lang}"
@@ -97,10 +97,10 @@ commands:
         --model "${vars.model}" --adapter "${vars.adapter}" --device "${vars.device}"
         --min-count "${vars.min_count}" --max-words "${vars.max_words}"
         --max-contexts "${vars.max_contexts}" --phraseness "${vars.phraseness}"
-        --lists phrases,patterns --top 0
+        --lists idioms,phrases,patterns --top 0
 
   - name: "rank"
-    help: "Write all three lists and the report, with the foreground model's keyness"
+    help: "Write all four lists and the report, with the foreground model's keyness"
     script:
       - >-
         python -m kpx_spacy rank "${vars.corpus}" --out "${vars.out}" --lang "${vars.lang}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ _KNOWS, _LITERAL = 0.5, 0.1
 # Between rivals, a member speaks for its span above this membership, and so does a type's support.
 _EVEN_MEMBERSHIP, _WEIGHT_OF_SUPPORT = 0.1, 0.25
 _LEAST_SUPPORT = 0.1
+_STRETCH_WORDS, _MARGIN_WORDS = 200, 40
 
 type _Candidate = tuple[int, int, int]  # its type, its start and the bits of its members
 
@@ -78,14 +80,14 @@ class IdiomSearch:
 
     def _matches(self, shard: Shard) -> Iterator[_Candidate]:
         all_lemmas = shard.column("lemma") if shard.has("lemma") else None
-        for part in shard.sentence_slices():
+        for part, own in _stretches(shard):
             words = shard.forms[shard.form[part]].tolist()
             lemmas = None if all_lemmas is None else all_lemmas[part].tolist()
             matches = self._listed.match(words, lemmas) if len(self._listed) else []
             # To the matcher, the "something" of "say something" is a placeholder.
             matches += [m for m in self._new.every_match(words, lemmas) if len(m.members) > 1]
             for entry, members, _ in matches:
-                if members[-1] - members[0] < MAX_GAPPED_WORDS:
+                if part.start + members[0] in own and members[-1] - members[0] < MAX_GAPPED_WORDS:
                     bits = sum(1 << word - members[0] for word in members)
                     yield self._entry_types[entry], part.start + members[0], bits
 
@@ -115,3 +117,14 @@ class IdiomSearch:
                 for word in members[own]:
                     taken.setdefault(word, []).append(own)
         return stands
+
+
+def _stretches(shard: Shard) -> Iterator[tuple[slice, range]]:
+    """What the matcher reads at a time, and where in that its matches may begin.
+
+    A text without full stops is one sentence, in which the words of every idiom would occur.
+    """
+    for first, end in pairwise(shard.sentence_bounds.tolist()):
+        for start in range(first, end, _STRETCH_WORDS):
+            own = range(start, start + _STRETCH_WORDS)
+            yield slice(max(first, start - _MARGIN_WORDS), min(end, own.stop + _MARGIN_WORDS)), own

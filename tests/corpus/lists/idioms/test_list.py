@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from kpx_spacy import Document, KpxError
 from kpx_spacy.cli import app
+from tests.corpus.texts import varied
 
 TEXTS = [
     "They spilled the beans. We took the boat for granted.",
@@ -159,6 +160,12 @@ def test_an_empty_list_says_why_and_leaves_the_others(scripted, rank):
     results = scripted(["Rain came now."], **settings)
     assert results.idioms.empty and len(results.phrases)
     assert "None was found" in results.run["lists"]["idioms"]["why_empty"]
+
+
+def test_a_text_without_full_stops_loses_no_match(rank):
+    text = " ".join(varied("took the boat for granted", times=70)).replace(".", "")
+    table = rows(rank([text], lists="idioms", dictionary=["take something for granted"]))
+    assert table["frequency"].tolist() == [70]
 
 
 def test_a_model_that_the_head_does_not_fit(rank):
