@@ -1,5 +1,6 @@
 """A Doc's words and sentences, as the scores define them. The Doc is left unchanged."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,11 +19,13 @@ from kpx_spacy.text.mending import (
     words_in,
     words_in_token,
 )
-from kpx_spacy.text.spelling import lowered
+from kpx_spacy.text.spelling import WRITTEN_ADDRESS, lowered
 from kpx_spacy.text.words import Words
 
 ANNOTATIONS = {"lemma": "LEMMA", "pos": "POS", "entity": "ENT_TYPE"}
 _FINAL_MARKS = frozenset(Sentencizer.default_punct_chars)
+_ADDRESS_MARK = re.compile(r"://|www\.|@")
+_UNSPACED_LINE_END = re.compile(r"(?<=[^\0-\u0dff])\r?\n(?=[^\0-\u0dff])")
 
 Columns = dict[str, np.ndarray]
 _Change = tuple[int, int, list[tuple[str, int, int]]]
@@ -58,10 +61,14 @@ def read_words(doc: Doc, lang: str | None = None, *, as_tokens: bool = False) ->
         changes = _glued(columns, forms, lexicon.lang)
         if _has_open_hyphen(columns, forms, line_breaks, lexicon):
             changes |= {change[0]: change for change in _divided(columns, doc.text, lexicon.lang)}
+        if not lexicon.language.has_spaces or _ADDRESS_MARK.search(" ".join(forms)):
+            changes |= {change[0]: change for change in _addresses(columns, doc.text, lexicon.lang)}
         if changes:
             columns, forms = _changed(columns, forms, sorted(changes.values()))
     columns["text"] = forms[columns["form"]]
     columns["space_after"] = columns["end_char"] < np.append(columns["start_char"][1:], np.inf)
+    if not lexicon.language.has_spaces:
+        _close_line_ends(columns, doc.text)
     if not has_sentences:
         columns["starts_sentence"] |= _after_final_marks(columns, forms, lexicon)
     columns["starts_sentence"][:1] = True
@@ -137,6 +144,29 @@ def _divided(columns: Columns, text: str, lang: str) -> Iterator[_Change]:
             places = np.setdiff1d(np.arange(start, end), concatenated_ranges(*cuts[own].T)[0])
             words = [(whole[a:b], places[a], places[b - 1] + 1) for a, b in words_in(whole, lang)]
             yield first, last + 1, words
+
+
+def _addresses(columns: Columns, text: str, lang: str) -> Iterator[_Change]:
+    """Each is one word. A tokenizer cuts one that touches other text, or into its letters."""
+
+    def read(start: int, end: int) -> list[tuple[str, int, int]]:
+        bounds = words_in(text[start:end], lang) if start < end else ()
+        return [(text[start + a : start + b], start + a, start + b) for a, b in bounds]
+
+    for address in WRITTEN_ADDRESS.finditer(text):
+        first = int(columns["end_char"].searchsorted(address.start(), side="right"))
+        after = int(columns["start_char"].searchsorted(address.end()))
+        start, end = int(columns["start_char"][first]), int(columns["end_char"][after - 1])
+        is_whole = after - first == 1 and start == address.start()
+        if not is_whole and end - address.end() + address.start() - start < LONGEST_GLUED:
+            before, rest = read(start, address.start()), read(address.end(), end)
+            yield first, after, [*before, (address[0], *address.span()), *rest]
+
+
+def _close_line_ends(columns: Columns, text: str) -> None:
+    """In a script without spaces, a line may end anywhere, and its end stands for none."""
+    line_ends = [end.start() for end in _UNSPACED_LINE_END.finditer(text)]
+    columns["space_after"] &= ~np.isin(columns["end_char"], line_ends)
 
 
 def _changed(

@@ -49,7 +49,7 @@ def _pages(package: etree._Element, folder: str) -> tuple[list[str], list[str]]:
         item = items[entry.get("idref")]
         href = item.get("href", "")
         is_text = "html" in item.get("media-type", "html") and href not in not_text
-        is_text &= entry.get("linear") != "no"
+        is_text &= entry.get("linear") != "no" and "nav" not in item.get("properties", "").split()
         path = posixpath.normpath(posixpath.join(folder, unquote(href)))
         (pages if is_text else apparatus)[path] = None
     return list(pages), list(apparatus)

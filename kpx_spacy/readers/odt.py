@@ -11,6 +11,7 @@ from kpx_spacy.readers.source import BrokenFile, Source
 from kpx_spacy.readers.unpacking import office_archive
 from kpx_spacy.text.documents import Document
 
+_MANIFEST = "META-INF/manifest.xml"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _STYLE_NAME = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}name"
 _HIDDEN = left_out("hidden passages")
@@ -31,7 +32,7 @@ _ROLES = {
 
 def read(source: Source) -> Iterator[Document]:
     with office_archive(source, "OpenDocument text", etree.XMLSyntaxError) as archive:
-        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        if _MANIFEST in archive.namelist() and b"encryption-data" in archive.read(_MANIFEST):
             raise BrokenFile("it needs a password")
         content = markup.xml_part(archive, "content.xml")
         named = ["styles.xml"] if "styles.xml" in archive.namelist() else []

@@ -39,6 +39,7 @@ def is_own_file(suffix: str, open_file: Callable[[], IO[bytes]]) -> bool:
                 with zipfile.ZipFile(file) as book:
                     parts = _OUR_WORKBOOK.items()
                     return all(mark in book.open(name).read(_HEAD_BYTES) for name, mark in parts)
-            return bool(_OUR_HEAD.search(file.read(_HEAD_BYTES)))
+            # Without its zeros, what Excel saves as UTF-16 reads like the rest.
+            return bool(_OUR_HEAD.search(file.read(_HEAD_BYTES).replace(b"\0", b"")))
     except Exception:  # Its reader will say what is wrong with it.
         return False

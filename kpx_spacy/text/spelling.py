@@ -14,7 +14,12 @@ _LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in 
 _INVISIBLE = dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
 _TYPOGRAPHY = str.maketrans(TYPESET_MARKS | _LIGATURES | _INVISIBLE)
 _ADDRESS = re.compile(
-    r"://|^www\.|^\.?@\w|\w@[\w-]+\.\w|\w\.[a-z]{2,3}/\w|^[a-z.]+\.(com|org|gov|edu|co\.uk)$"
+    r"://|^www\.|^@\w|\w@[\w-]+\.\w|\w\.[a-z]{2,3}/\w|^[a-z.]+\.(com|org|gov|edu|co\.uk)$"
+)
+# A web address or a handle in running text, without the punctuation after it.
+WRITTEN_ADDRESS = re.compile(
+    r"""(?i:https?://|(?<![a-z])www\.)[^\s<>"()\[\]…\u2e80-\uffef]*[a-zA-Z\d/]"""
+    r"|(?<![a-zA-Z\d])@(?a:\w[\w.@-]*\w)(?![^\W\u2e80-\uffef])"
 )
 
 

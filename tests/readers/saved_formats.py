@@ -96,7 +96,7 @@ def odt(text, styles=""):
         f"<office:automatic-styles>{styles}</office:automatic-styles>"
         f"<office:body><office:text>{text}</office:text></office:body></office:document-content>"
     )
-    return zipped({"META-INF/manifest.xml": "<manifest/>", "content.xml": content})
+    return zipped({"content.xml": content})
 
 
 def epub(pages, guide="", others=None):

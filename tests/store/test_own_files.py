@@ -26,6 +26,7 @@ def test_copies_of_results_are_no_texts(texts, rank):
         "list.tsv": table,
         "list.txt": table,
         "saved again.csv": table[3:].replace(b"\t", b";"),
+        "unicode.txt": table.decode("utf-8-sig").encode("utf-16"),
         "page.htm": report,
         "page.html.gz": gzip.compress(report),
     }
@@ -36,7 +37,7 @@ def test_copies_of_results_are_no_texts(texts, rank):
     shutil.copytree(results.out / "store", texts / "backup")
     reader = CorpusReader(texts)
     assert [document.id for document in reader] == ["a.txt"]
-    assert len(reader.log.passed_over) == 10
+    assert len(reader.log.passed_over) == 11
     shutil.rmtree(texts / "backup")
     assert ids(shutil.make_archive(str(texts), "zip", texts, ".")) == ["texts.zip/a.txt"]
 

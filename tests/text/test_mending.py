@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from kpx_spacy.pipeline.sentences import read_words
 
 COUNTS = {"lists": "keyphrases", "keyness": "tf-idf", "min_count": 1, "model": None}
-BLANK = {lang: spacy.blank(lang) for lang in ("en", "de", "ru")}
+BLANK = {lang: spacy.blank(lang) for lang in ("en", "de", "ru", "zh")}
 # (language, as typed, its words, with | where a sentence ends)
 CASES = [
     ("en", "the parlia-\nment met", "the parliament met"),
@@ -51,6 +51,9 @@ CASES = [
         "we sell 3D. Shares rose in 2020.They fell",
         "we sell 3D . | Shares rose in 2020 . | They fell",
     ),
+    ("en", "see:https://a.example/b.", "see : https://a.example/b ."),
+    ("en", "[map](www.a.example/b_c), .@ida", "[ map ] ( www.a.example/b_c ) , . | @ida"),
+    ("zh", "看http://a.example/b吧 @ida_b", "看 http://a.example/b 吧 @ida_b"),
     ("en", "a big M&A. Shares rose", "a big M&A . | Shares rose"),
     ("en", "in the U.S. The U.S. Army came", "in the U.S. | The U.S. Army came"),
 ]
@@ -79,7 +82,12 @@ def test_a_corpus_has_those_words_in_any_form(rank, tmp_path, lang, form):
     assert shown(rank(corpus, lang=lang, **COUNTS).corpus.shard(0)) == " | ".join(expected)
 
 
-@given(st.lists(st.sampled_from([*"ab;.-(' \n", "fog", "DON'T", "--", "-\n", "R&D."]), max_size=12))
+@given(
+    st.lists(
+        st.sampled_from([*"ab;.-(' \n", "fog", "DON'T", "--", "-\n", "R&D.", "www.", "@ab", "/"]),
+        max_size=12,
+    )
+)
 def test_words_lose_nothing_but_dividing_hyphens(parts):
     doc = BLANK["en"]("".join(parts))
     words = read_words(doc)
@@ -103,6 +111,11 @@ def test_joined_words_are_counted_found_and_logged(rank, caplog):
     assert results.keyphrases.set_index("phrase").loc["harbour", "frequency"] == 3
     assert len(results.kwic("harbour", by="form")) == 3
     assert "Joined 2 words" in caplog.text
+
+
+def test_a_line_end_is_no_space_in_chinese():
+    words = read_words(BLANK["zh"]("老磨\n坊 ab\ncd"))
+    assert words.stretch(0, len(words)) == "老磨坊 ab cd"
 
 
 def test_addresses_and_handles_are_in_no_phrase(rank, caplog):
