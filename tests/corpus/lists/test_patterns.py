@@ -106,3 +106,9 @@ def test_a_frame_that_opens_with_a_conjunction_sinks(patterns):
     texts = framed("and {} eyes") + framed("with {} ears")
     shape = patterns(texts, phraseness="log-dice").patterns.set_index("phrase")["shape"]
     assert shape["and _ eyes"] < shape["with _ ears"] / 2
+
+
+def test_a_frame_that_is_the_tail_of_a_noun_phrase_sinks(patterns):
+    texts = framed("de {} urbano") + framed("con {} rural")
+    shape = patterns(texts, lang="es", phraseness="log-dice").patterns.set_index("phrase")["shape"]
+    assert shape["de _ urbano"] < shape["con _ rural"] / 2
