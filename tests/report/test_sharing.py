@@ -49,6 +49,16 @@ def test_a_page_to_publish_has_the_lists_and_no_running_text(ferry, tmp_path):
     assert ferry.phrases["phrase"][0] in published
 
 
+def test_a_page_to_publish_quotes_no_sentence_through_a_slot(tmp_path):
+    fillers = ["sea", "sea", "hill", "stone mill", "back lane", "hay barn", "old dam", "far shore"]
+    texts = [f"Ida{n} went from the {it} to town{n}." for n, it in enumerate(fillers)]
+    results = rank_corpus(texts, tmp_path / "out", **COUNTS | {"lists": ["patterns"]})
+    assert "stone mill (1)" in " ".join(results.patterns["fillers"].dropna())
+    export(results, tmp_path / "lists.html")
+    published = (tmp_path / "lists.html").read_text("utf-8")
+    assert "sea (2) | hill (1)" in published and "stone mill" not in published
+
+
 def test_ids_and_values_with_slashes_are_shown_as_given(ferry):
     report = (ferry.out / "report.html").read_text("utf-8")
     assert all(text in report for text in ('"/news/2021/a"', '"b /2"', "desk: /sport/local"))

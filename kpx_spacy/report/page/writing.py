@@ -48,7 +48,16 @@ def write_page_to_publish(
 ) -> None:
     """The page without running text, and without the user's notes."""
     tables = results.tables(lists, MAX_ROWS if top is None else min(top, MAX_ROWS))
+    if (patterns := tables.get("patterns")) is not None and "fillers" in patterns:
+        fillers = patterns["fillers"].map(_without_quotations, na_action="ignore")
+        tables["patterns"] = patterns.assign(fillers=fillers)
     path.write_bytes(render(results, page_data(results, tables, with_text=False)))
+
+
+def _without_quotations(fillers: str) -> str:
+    """Several words that filled a slot only once are running text."""
+    listed = fillers.split(" | ")
+    return " | ".join(it for it in listed if not it.endswith(" (1)") or it.count(" ") == 1)
 
 
 def render(results: Results, data: dict[str, Any]) -> bytes:
