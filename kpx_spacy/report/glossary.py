@@ -45,7 +45,7 @@ SCORING = {
     "confidence": "How sure the idiom head is of its best occurrence",
     "mean_confidence": "The same over all its matches, literal ones too",
     "evidence": "The bits that each member gains from seeing the others",
-    "freedom": "How varied the words around it are",
+    "freedom": "How varied the words around it are, or how often an idiom is outside longer ones",
     "exclusivity": "How far one side predicts the other in the corpus",
     "at_edge": "How often it stands at a clause's edge",
     "keyness": "How typical of this corpus it is",
@@ -67,8 +67,8 @@ MEANINGS = DESCRIPTIVE | SCORING
 
 # What `score` is, by the list's measure.
 SCORES = {
-    "idioms": "log2(odds of confidence × mean_confidence × √distinct) + 8 × cohesion, and 1.5 for "
-    "each of up to two carrying words",
+    "idioms": "log2(odds of confidence × mean_confidence × freedom² × √distinct) "
+    "+ 8 × cohesion, and 1.5 for each of up to two carrying words",
     "units": "cohesion × freedom, raised by exclusivity and at_edge, lowered after a determiner",
     "terms": "keyness × topicality × shape × spread",
     "frames": "√attraction × log2 distinct × shape × (0.1 + dependence)",

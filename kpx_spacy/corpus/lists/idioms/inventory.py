@@ -11,7 +11,7 @@ from kpx_spacy.compute.database import Columns, query
 from kpx_spacy.corpus.scoring.tagging import CorpusTagger
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.idioms.citation import citation_form, idiom_key
+from kpx_spacy.idioms.citation import carrying_lemmas, citation_form, idiom_key
 
 # More than the largest dictionaries of idioms have. It keeps memory and the search's pace steady.
 MOST_FOUND_TYPES = 20_000
@@ -25,7 +25,8 @@ def take_inventory(
 ) -> pd.DataFrame:
     """A row for each idiom: its `key`, its citation form `phrase`, and whether it is `listed`.
 
-    `support` is the sum of the confidences of its finds, and `best` their highest.
+    `support` is the sum of the confidences of its finds, and `best` their highest. `carrying`
+    counts up to two of its words that have a meaning of their own.
     """
     lang = corpus.lexicon.lang
     listed = {idiom_key(entry, lang): entry for entry in reversed(entries)}
@@ -38,6 +39,7 @@ def take_inventory(
     table["phrase"] = [
         listed.get(key) or citation_form(citations[key], lang) for key in table.index
     ]
+    table["carrying"] = [min(len(carrying_lemmas(phrase, lang)), 2) for phrase in table["phrase"]]
     table["listed"] = table.index.isin(listed)
     return table.reset_index(names="key")
 

@@ -19,12 +19,12 @@ from kpx_spacy.corpus.lists.idioms.types import IdiomTypes
 from kpx_spacy.corpus.scoring.tagging import CorpusTagger
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, UnfitHead
-from kpx_spacy.idioms.citation import carrying_lemmas
 from kpx_spacy.idioms.dictionary import Dictionary
+from kpx_spacy.idioms.grammar import grammar_of
 from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.readers.phrase_lists import read_phrase_list
 from kpx_spacy.settings import RankSettings
-from kpx_spacy.text.names import is_name
+from kpx_spacy.text.names import is_name, shows_own_case
 
 if TYPE_CHECKING:
     from kpx_spacy.tagger.idioms.saved_head import SavedHead
@@ -54,8 +54,8 @@ def rank(job: Job) -> RankedList:
     inventory = take_inventory(corpus, tagger, dictionary.entries)
     types = IdiomTypes(corpus, inventory, IdiomSearch(inventory, tagger, dictionary))
     rows = _filtered_rows(job, types)
-    rows = rows.join(types.table[["confidence", "mean_confidence"]])
-    bits = _bits_before_mask_test(rows, corpus.lexicon.lang)
+    rows = rows.join(types.table[["confidence", "mean_confidence", "freedom"]])
+    bits = _bits_before_mask_test(types.table.loc[rows.index])
     best_first = bits.sort_values(ascending=False, kind="stable").index.to_numpy()
     rows = rows.join(mask_test(job.sampling(), types, best_first))
     rows["score"] = bits + _BITS_OF_COHESION * rows["cohesion"].fillna(_UNTESTED_COHESION)
@@ -158,14 +158,16 @@ def _filtered_rows(job: Job, types: IdiomTypes) -> pd.DataFrame:
 
 def _is_name(found: Occurrences) -> np.ndarray:
     """Most of its words with a meaning are, as in "Marks and Spencer" but not "Achilles' heel"."""
-    has_meaning = found.shard.has_letter & ~found.shard.is_stop
-    return 2 * found.mean(is_name(found.shard) & has_meaning) > found.mean(has_meaning)
+    shard, grammar = found.shard, grammar_of(found.shard.lang)
+    has_meaning = shard.has_letter & shard.where_lower(grammar.is_carrying)
+    is_mostly = 2 * found.mean(is_name(shard) & has_meaning) > found.mean(has_meaning)
+    # German nouns have capitals too, but no idiom consists of them alone.
+    return is_mostly | found.all(shard.has_capital & shows_own_case(shard))
 
 
-def _bits_before_mask_test(rows: pd.DataFrame, lang: str) -> pd.Series:
+def _bits_before_mask_test(rows: pd.DataFrame) -> pd.Series:
     """The mean sinks a plain collocation, which is one slip of the head among many matches."""
     confidences = rows[["confidence", "mean_confidence"]].fillna(0.5)
     best, mean = confidences.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT).to_numpy().T
-    n_carrying = np.array([len(carrying_lemmas(phrase, lang)) for phrase in rows["phrase"]])
-    bits = np.log2(best / (1 - best) * mean * np.sqrt(rows["distinct"]))
-    return bits + _BITS_OF_A_CARRYING_WORD * np.minimum(n_carrying, 2)
+    bits = np.log2(best / (1 - best) * mean * rows["freedom"] ** 2 * np.sqrt(rows["distinct"]))
+    return bits + _BITS_OF_A_CARRYING_WORD * rows["carrying"]

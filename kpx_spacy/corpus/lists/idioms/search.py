@@ -1,7 +1,7 @@
 """Every occurrence of an inventory's idioms, and which matches are only literal uses."""
 
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,8 +16,10 @@ from kpx_spacy.text.spans import MAX_GAPPED_WORDS, Spans
 
 # Only a head that knows an idiom somewhere can tell where its words are meant literally.
 _KNOWS, _LITERAL = 0.5, 0.1
-# Between rivals, a member speaks for its span above this membership, and so does a type's support.
-_EVEN_MEMBERSHIP, _WEIGHT_OF_SUPPORT = 0.1, 0.25
+# Between rivals, a member speaks for its span above this membership.
+_EVEN_MEMBERSHIP = 0.1
+# Twice the finds outweigh one more member, unless that is the second word with a meaning.
+_WEIGHT_OF_MEMBER, _WEIGHT_OF_SUPPORT, _WEIGHT_OF_CARRYING = 0.3, 0.5, 0.8
 _LEAST_SUPPORT = 0.1
 _STRETCH_WORDS, _MARGIN_WORDS = 200, 40
 
@@ -26,11 +28,16 @@ type _Candidate = tuple[int, int, int]  # its type, its start and the bits of it
 
 @dataclass(frozen=True)
 class Uses(Occurrences):
-    """The `confidence` is NaN without a head."""
+    """One that `is_stump` gave way to a longer idiom. Without a head, `confidence` is NaN."""
 
     _: KW_ONLY
     confidence: np.ndarray
     is_literal: np.ndarray
+    is_stump: np.ndarray
+
+    @property
+    def counts(self) -> np.ndarray:
+        return ~self.is_literal & ~self.is_stump
 
 
 class IdiomSearch:
@@ -43,7 +50,9 @@ class IdiomSearch:
         self._types = {key: number for number, key in enumerate(inventory["key"])}
         self._is_listed = inventory["listed"].to_numpy()
         self._is_known = inventory["best"].to_numpy() >= _KNOWS
-        self._support = inventory["support"].to_numpy().clip(min=_LEAST_SUPPORT)
+        support = np.log(inventory["support"].clip(lower=_LEAST_SUPPORT))
+        merit = _WEIGHT_OF_SUPPORT * support + _WEIGHT_OF_CARRYING * inventory["carrying"]
+        self._merit = merit.to_numpy()
         new = inventory["phrase"][~self._is_listed]
         self._new = Dictionary(new, self._lang)
         self._entry_types = {" ".join(phrase.split()): number for number, phrase in new.items()}
@@ -66,8 +75,9 @@ class IdiomSearch:
             type=type_,
             confidence=confidence,
             is_literal=is_literal,
+            is_stump=np.zeros(len(start), dtype=bool),
         )
-        return found[self._without_rivals(found)]
+        return self._without_rivals(found)
 
     def _type_of(self, citation: str) -> int:
         return self._types.get(idiom_key(citation, self._lang), -1)
@@ -91,7 +101,7 @@ class IdiomSearch:
                     bits = sum(1 << word - members[0] for word in members)
                     yield self._entry_types[entry], part.start + members[0], bits
 
-    def _without_rivals(self, found: Uses) -> np.ndarray:
+    def _without_rivals(self, found: Uses) -> Uses:
         """Of two that share half of either's words, the likelier one stands.
 
         So a stump gives way to its whole, and a rare variant to the usual form. A listed idiom
@@ -99,24 +109,30 @@ class IdiomSearch:
         """
         words, owners = found.member_words()
         sizes = np.bincount(owners, minlength=len(found))
-        merit = sizes * (np.nan_to_num(found.confidence) - _EVEN_MEMBERSHIP)
-        merit += _WEIGHT_OF_SUPPORT * np.log(self._support[found.type])
+        merit = _WEIGHT_OF_MEMBER * sizes * (np.nan_to_num(found.confidence) - _EVEN_MEMBERSHIP)
+        merit += self._merit[found.type]
         members = [set(own.tolist()) for own in np.split(words, np.cumsum(sizes)[:-1])]
-        types, stands = found.type.tolist(), np.zeros(len(found), dtype=bool)
+        types, (stands, is_stump) = found.type.tolist(), np.zeros((2, len(found)), dtype=bool)
         taken: dict[int, list[int]] = {}
 
         def gives_way(own: int, other: int) -> bool:
             if types[own] == types[other] or self._is_listed[types[own]]:
                 return types[own] == types[other]
+            if self._is_listed[types[other]] and members[other] < members[own]:
+                return False  # A dictionary may lack the longer idiom.
             return 2 * len(members[own] & members[other]) >= min(sizes[own], sizes[other])
 
-        for own in np.lexsort([-merit, found.is_literal]).tolist():
+        for own in np.lexsort([-merit, ~self._is_listed[found.type], found.is_literal]).tolist():
             others = {other for word in members[own] for other in taken.get(word, ())}
-            if not any(gives_way(own, other) for other in others):
+            winners = [other for other in others if gives_way(own, other)]
+            is_stump[own] = any(
+                types[other] != types[own] and members[own] < members[other] for other in winners
+            )
+            if not winners:
                 stands[own] = True
                 for word in members[own]:
                     taken.setdefault(word, []).append(own)
-        return stands
+        return replace(found, is_stump=is_stump)[stands | is_stump]
 
 
 def _stretches(shard: Shard) -> Iterator[tuple[slice, range]]:

@@ -16,7 +16,7 @@ from kpx_spacy.corpus.lists.idioms.search import IdiomSearch, Uses
 from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 
-_SUMS = ["frequency", "distinct", "gapped", "literal", "matches", "confidence"]
+_SUMS = ["frequency", "distinct", "gapped", "literal", "stumps", "matches", "confidence"]
 _GAP = " … "
 
 
@@ -24,7 +24,8 @@ class IdiomTypes(Types):
     """`table` has the inventory's columns, and `frequency` and `distinct`, without literal uses.
 
     `gapped` counts those with a gap and `literal` the others. The head's `confidence` is that
-    of the best match, and `mean_confidence` that of all in distinct sentences.
+    of the best match, and `mean_confidence` that of all in distinct sentences. `freedom` is
+    the share that stands outside longer idioms.
     """
 
     def __init__(self, corpus: StoredCorpus, inventory: pd.DataFrame, search: IdiomSearch) -> None:
@@ -34,14 +35,15 @@ class IdiomTypes(Types):
         with progress_bar("Counting idioms", corpus.n_words, "words") as advance:
             for shard in corpus:
                 uses = search(shard)
-                self.record(uses[~uses.is_literal])
+                self.record(uses[uses.counts])
                 np.add.at(sums, uses.type, _summands(uses))
-                np.fmax.at(best, uses.type, uses.confidence)
+                np.fmax.at(best, uses.type[uses.counts], uses.confidence[uses.counts])
                 advance(np.count_nonzero(~shard.is_punct))
         table = pd.DataFrame(sums, columns=_SUMS)
         mean = table.pop("confidence") / table.pop("matches")
+        freedom = table["distinct"] / (table["distinct"] + table.pop("stumps"))
         self.table = inventory.join(table.astype(np.int64)).assign(
-            confidence=best, mean_confidence=mean
+            freedom=freedom, confidence=best, mean_confidence=mean
         )
 
     def finder_elsewhere(self) -> Callable[[Shard], Occurrences]:
@@ -49,7 +51,7 @@ class IdiomTypes(Types):
 
         def find(shard: Shard) -> Occurrences:
             uses = self._search(shard)
-            return uses[~uses.is_literal]
+            return uses[uses.counts]
 
         return find
 
@@ -76,9 +78,13 @@ class IdiomTypes(Types):
 
 
 def _summands(uses: Uses) -> np.ndarray:
-    counts, is_new = ~uses.is_literal, ~uses.shard.is_repeat[uses.start]
-    columns = counts, counts & is_new, counts & uses.has_gap, uses.is_literal, is_new
-    return np.stack([*columns, is_new * uses.confidence], axis=1)
+    counts, is_whole, is_new = uses.counts, ~uses.is_stump, ~uses.shard.is_repeat[uses.start]
+    columns = (
+        *(counts, counts & is_new, counts & uses.has_gap),
+        *(uses.is_literal & is_whole, uses.is_stump & is_new),
+        *(is_whole & is_new, (is_whole & is_new) * uses.confidence),
+    )
+    return np.stack(columns, axis=1)
 
 
 def _spelt(found: Occurrences) -> list[str]:

@@ -94,6 +94,8 @@ def test_a_stump_gives_way_to_its_whole(scripted):
     table = rows(scripted(texts))
     assert table.loc["spill the beans", "frequency"] == 4
     assert "the beans" not in table.index
+    stump = rows(scripted([*texts, "The stump needs the beans."])).iloc[-1]
+    assert (stump.name, stump["frequency"], stump["freedom"]) == ("the beans", 1, 1 / 5)
 
 
 def test_a_repeated_sentence_is_evidence_once(scripted):
@@ -140,6 +142,13 @@ def test_a_dictionary_marks_rows_and_adds_its_own(scripted, tmp_path):
     }
     assert len(results.kwic("pull someone's leg")) == 2
     assert "listed" not in scripted(TEXTS).idioms
+
+
+def test_an_entry_displaces_its_stump_but_not_a_longer_idiom(scripted):
+    results = scripted(["The stump counts the beans."], dictionary=["count the beans"])
+    assert rows(results).index.tolist() == ["count the beans"]
+    results = scripted(["They spilled the beans."], dictionary=["the beans"])
+    assert rows(results)["listed"].to_dict() == {"spill the beans": False, "the beans": True}
 
 
 def test_a_subcorpus_is_counted_like_the_rest(scripted):
