@@ -14,8 +14,8 @@ from tests.report.serving import served
 from tests.test_docs import blocks
 
 PAGE, PHRASE = "docs/tutorial.md", "pay their fair share"
-# It saves most of the model's work.
-QUICK = ["--max-contexts", "1"]
+# It saves most of the model's work, and changes no count that the tutorial gives.
+QUICK = ["--max-contexts", "1", "--lists", "phrases,keyphrases"]
 
 pytestmark = pytest.mark.pretrained
 
@@ -29,7 +29,7 @@ def folder(tmp_path_factory):
             if command == "explore":
                 Path(*arguments, "decisions.tsv").write_text(*blocks(PAGE, "tsv"))
                 continue
-            screen = CliRunner().invoke(app, [command, *arguments, *QUICK * (command == "rank")])
+            screen = CliRunner().invoke(app, [command, *QUICK * (command == "rank"), *arguments])
             assert screen.exit_code == 0, screen.output
             Path(f"{command}.txt").write_text(screen.stdout, encoding="utf-8")
         return Path.cwd()
