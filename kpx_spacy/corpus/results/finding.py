@@ -61,9 +61,9 @@ class Finder:
 
     def prepare(self) -> None:
         has_background = self._run.run["background_shards"]
-        for index, metadata in [self.corpus, *([self.background] if has_background else [])]:
-            index.prepare()
-            metadata.grouping("id")
+        for side in [self.corpus, *([self.background] if has_background else [])]:
+            side.index.prepare()
+            side.metadata.grouping("id")
         self._rows.meant_by("", self._lists(None), None)
 
     def find(
