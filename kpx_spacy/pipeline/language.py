@@ -172,6 +172,7 @@ def _check_mixture(votes: Counter[str], lang: str) -> None:
         if share >= _MIXED_SHARE:
             raise KpxError(
                 f"The corpus mixes languages ({lang} and {other}), and one model would misjudge "
-                "part of it. Take one at a time with --where, or name the main one with --lang."
+                "part of it. Take one at a time, by file or with `kpx rank --where`, or name the "
+                "main one with --lang."
             )
         log.warning("About %.0f%% of the text is in %s, but read as %s.", 100 * share, other, lang)

@@ -30,7 +30,7 @@ _LINE_END = re.compile(rf"([{DIVIDING_MARKS}])({_BREAK}| )(?=([^\W_]+)(?:-{_BREA
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _BACK_TO_A_SPACE = re.compile(r"[^\W_]\S{0,60}\Z")
 # A listed word that is this rare, outright or beside its parts, may be a slip: "longterm".
-_LEAST_SHARE, _SLIPS = 1e-7, 0.015
+_LEAST_SHARE, _SLIPS = 1e-7, 0.005
 _SHORTEST_PART = 3
 _SHORTEST_CONTRACTION = 4  # Without an apostrophe, "ID" is no "I'd".
 
@@ -113,12 +113,13 @@ def line_end_cuts(text: str, lang: str) -> Iterator[tuple[int, int]]:
         if written is None:
             written = {folded(word, lang) for word in set(_WORD.findall(as_typed(text)))}
         solid, hyphenated = (folded(f"{first}{mark}{second}", lang) for mark in ("", "-"))
-        goes_on = text.startswith("-", end.end(3))  # as "up-to-date" does after "to"
         if (solid in written) != (hyphenated in written):
             yield end.span() if solid in written else end.span(2)
+        elif text.startswith("-", end.end(3)) and second in Lexicon(lang).stop_words:
+            yield end.span(2)  # "up-to-date"
         elif _is_listed_whole(first, second, lang) or _are_syllables(first, second, lang):
             yield end.span()
-        elif second not in language_data(lang).after_open_hyphen or goes_on:
+        elif second not in language_data(lang).after_open_hyphen:
             yield end.span(2)
 
 

@@ -41,6 +41,8 @@ CASES = [
     ("en", "we Won'T, we CANNOT, my ID", "we Wo n'T , we CAN NOT , my ID"),
     ("en", "we won´t go", "we wo n´t go"),
     ("en", "I can't—it's the fog's--no", "I ca n't — it 's the fog 's -- no"),
+    ("en", "they under-\ntake team-\nwork", "they undertake teamwork"),
+    ("de", "ein Kopf-\nan-Kopf-Rennen", "ein Kopf-an-Kopf-Rennen"),
     ("en", "a son-in-\nlaw", "a son - in - law"),
     ("en", "face-\nto-face", "face - to - face"),
     ("en", "the parlia-\n\n\fment, parlia\u2011\nment", "the parliament , parliament"),
