@@ -32,10 +32,11 @@ vars:
   dictionary: "assets/idioms.txt"  # for the idiom tagger: one citation form a line
   examples: ""  # sentences that use its entries as idioms
   literal: ""  # sentences that use them literally
-  novels_en: "assets/novels-en"  # these four rebuild the shipped idiom heads
+  novels_en: "assets/novels-en"  # these five rebuild the shipped idiom heads
   novels_de: "assets/novels-de"
   wiktionary_en: "assets/en-wiktionary.txt"
   wiktionary_de: "assets/de-wiktionary.txt"
+  addresses_since: 1934
   # Options of the commands by the same name. Empty: the command's default.
   min_count: ""
   max_words: ""
@@ -213,7 +214,11 @@ commands:
       - >-
         python -m kpx_spacy idiom-data "${vars.novels_en}" --dictionary "${vars.wiktionary_en}"
         --examples assets/idioms/en.txt --literal assets/idioms/en-literal.txt --lang en
-        --out corpus/idiom-heads/en.spacy
+        --out corpus/idiom-heads/en/novels.spacy
+      - "python -m kpx_spacy demo-corpus corpus/addresses.jsonl --since ${vars.addresses_since} --until 1984"
+      - >-
+        python -m kpx_spacy idiom-data corpus/addresses.jsonl --dictionary "${vars.wiktionary_en}"
+        --plain 5 --lang en --out corpus/idiom-heads/en/addresses.spacy
       - >-
         python -m kpx_spacy idiom-data "${vars.novels_de}" --dictionary "${vars.wiktionary_de}"
         --examples assets/idioms/de.txt --literal assets/idioms/de-literal.txt --lang de
@@ -224,7 +229,7 @@ commands:
     script:
       - >-
         python -m spacy train configs/idioms.cfg --output training/idioms-en --nlp.lang en
-        --paths.train corpus/idiom-heads/en.spacy --paths.dev corpus/idiom-heads/en.spacy
+        --paths.train corpus/idiom-heads/en --paths.dev corpus/idiom-heads/en
         --gpu-id ${vars.gpu_id} --components.idiom_tagger.model="${vars.model}"
       - >-
         python -m spacy train configs/idioms.cfg --output training/idioms-de --nlp.lang de

@@ -228,10 +228,10 @@ def test_the_workflow_idiom_heads_writes_what_ships(run_workflow, tmp_path):
     (tmp_path / "assets/idioms").mkdir(parents=True)
     for name in ("en", "de", "en-literal", "de-literal"):
         (tmp_path / f"assets/idioms/{name}.txt").write_text("We need red tape.")
-    toy.write_dictionary(tmp_path)
+    toy.write_dictionary(tmp_path, ["red tape", "once again"])
     inputs = {f"novels_{lang}": "assets/idioms" for lang in ("en", "de")}
     inputs |= {f"wiktionary_{lang}": "idioms.txt" for lang in ("en", "de")}
-    run_workflow("idiom-heads", **inputs)
+    run_workflow("idiom-heads", addresses_since=1984, **inputs)
     for lang in ("en", "de", "xx"):
         rebuilt = tmp_path / f"training/idioms-{lang}/model-last/idiom_tagger/head.safetensors"
         plans = {read_head(path.read_bytes())[0].plan for path in (rebuilt, IDIOM_HEADS.file("en"))}

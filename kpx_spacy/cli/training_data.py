@@ -94,6 +94,9 @@ def idiom_data(
     per_entry: Annotated[
         int, typer.Option(help="The most sentences that the corpus gives for one idiom.")
     ] = 4,
+    plain: Annotated[
+        float, typer.Option(help="How many sentences with no match go with each that has one.")
+    ] = 0.3,
     examples: Annotated[
         Path | None, typer.Option(help="More sentences, one a line, that use entries as idioms.")
     ] = None,
@@ -117,6 +120,7 @@ def idiom_data(
         examples=examples,
         literal=literal,
         per_entry=per_entry,
+        plain=plain,
         lang=lang,
         options=ReadingOptions(text_column, skip_bad, encoding),
     )

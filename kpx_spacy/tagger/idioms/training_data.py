@@ -1,6 +1,7 @@
 """Training Docs from a dictionary and a corpus."""
 
 import logging
+import math
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from kpx_spacy.errors import check_range
+from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.idioms.citation import carrying_lemmas
 from kpx_spacy.idioms.dictionary import Dictionary
 from kpx_spacy.idioms.grammar import Role
@@ -29,9 +30,8 @@ from kpx_spacy.text.words import Sentence
 log = logging.getLogger(__name__)
 
 _SPANS_KEY = "idioms"
-_PLAIN_SHARE = 0.3
 # Sentences that somebody chose are surer than a corpus's matches, so training sees them more often.
-_COPIES_OF_CHOSEN = 2
+_COPIES_OF_CHOSEN = 3
 
 
 class IdiomData(NamedTuple):
@@ -65,12 +65,15 @@ def idiom_data(
     *,
     examples: Path | None = None,
     literal: Path | None = None,
-    per_entry: int,
+    per_entry: int = 4,
+    plain: float = 0.3,
     lang: str | None = None,
     options: ReadingOptions | None = None,
 ) -> IdiomData:
     """A Doc for each chosen sentence. `examples` and `literal` are files of one sentence a line."""
     check_range("--per-entry", per_entry, 1)
+    if not 0 <= plain < math.inf:
+        raise KpxError(f"--plain is a number of sentences for each with an idiom, not {plain}.")
     entries, notes = read_phrase_list(dictionary), list[str]()
     documents = read_documents(corpus, options or ReadingOptions(), notes)
     nlp, documents = load_language(lang, None, documents)
@@ -79,7 +82,7 @@ def idiom_data(
     contents = (document.content for document in documents)
     docs = (nlp.tokenizer(text) if isinstance(text, str) else text for text in contents)
     sentences = chain.from_iterable(read_words(doc, nlp.lang).sentences() for doc in docs)
-    sample = sample_sentences(sentences, matcher, per_entry, _PLAIN_SHARE)
+    sample = sample_sentences(sentences, matcher, per_entry, plain)
     for note in notes:
         log.info("%s", note)
     return as_data([*sample, *chosen * _COPIES_OF_CHOSEN], matcher, nlp, left_out)
