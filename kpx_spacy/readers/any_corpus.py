@@ -46,10 +46,20 @@ def read_documents(
             'such as a list or a table\'s column: table["text"].'
         )
     log = ReadingLog()
-    for number, item in enumerate([source] if isinstance(source, Doc) else source, start=1):
-        document = item if isinstance(item, Document) else Document(str(number), item)
+    for document in numbered([source] if isinstance(source, Doc) else source):
         yield from cleaned(_as_if_read(document), log.left_out)
     notes += log.lines()
+
+
+def is_collection(source: object) -> bool:
+    """Whether it holds its texts in memory, and can be read twice."""
+    return isinstance(source, list | tuple | pd.Series)
+
+
+def numbered(items: Iterable[str | Doc | Document]) -> Iterator[Document]:
+    """An item without an id gets its place as one."""
+    for number, item in enumerate(items, start=1):
+        yield item if isinstance(item, Document) else Document(str(number), item)
 
 
 def _as_if_read(document: Document) -> Document:

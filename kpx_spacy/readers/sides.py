@@ -1,14 +1,18 @@
 """Keeping a corpus, its background and the lists beside them apart, wherever their files lie."""
 
 import os
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from copy import copy
 from pathlib import Path
+from typing import Any
 
+from kpx_spacy.readers.any_corpus import is_collection, numbered
 from kpx_spacy.readers.files import FileFinder, FileId, file_id
 from kpx_spacy.readers.log import ReadingLog
 from kpx_spacy.readers.reader import STANDARD_INPUT, CorpusReader
 from kpx_spacy.readers.source import ReadingOptions
+from kpx_spacy.text.documents import Document
 
 
 def kept_apart[Corpus](
@@ -30,7 +34,30 @@ def kept_apart[Corpus](
             background = _without(background, dict.fromkeys(ours, "part of the corpus"))
         else:
             corpus = _without(corpus, dict.fromkeys(ours & theirs, "part of the background"))
+    elif is_collection(corpus) and is_collection(background):
+        return _collections_apart(corpus, background)
     return _without(corpus, listed), _without(background, listed)
+
+
+def _collections_apart(corpus: Any, background: Any) -> tuple[Any, Any]:
+    """Texts have no names, so only one side that lies wholly within the other is taken out."""
+    ours, theirs = (Counter(map(_identity, side)) for side in (corpus, background))
+    if ours == theirs:
+        return corpus, None
+    if ours < theirs:
+        return corpus, list(_other_documents(background, ours))
+    return list(_other_documents(corpus, theirs)) if theirs < ours else corpus, background
+
+
+def _identity(item: object) -> str | int:
+    return item if isinstance(item, str) else id(item)
+
+
+def _other_documents(items: Iterable[Any], shared: Counter[str | int]) -> Iterator[Document]:
+    for item, document in zip(items, numbered(items), strict=True):
+        shared[_identity(item)] -= 1
+        if shared[_identity(item)] < 0:
+            yield document
 
 
 def _files(reader: CorpusReader) -> set[FileId]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from kpx_spacy import CorpusReader, Document, KpxError
@@ -69,3 +70,14 @@ def test_lists_inside_the_corpus_are_no_texts(words):
     assert words("all", "all/counts.txt", stop_list="all/stop.txt") == (14, 100)
     Path("all/counts.txt").unlink()
     assert words("d.txt", "all", stop_list="all/stop.txt") == (16, 14)
+
+
+@pytest.mark.parametrize("kind", [list, tuple, pd.Series])
+def test_one_list_of_texts_inside_the_other(words, kind):
+    texts = ["tide " * size for size in (2, 4, 4, 16)]
+    assert words(kind(texts[:2]), kind(texts)) == (6, 20)
+    assert words(kind(texts), kind(texts[2:])) == (6, 20)
+    # The same short text may well be written on both sides.
+    assert words(kind(texts[:2]), kind(texts[2:])) == (6, 20)
+    with pytest.raises(KpxError, match="the corpus itself"):
+        words(kind(texts), kind(texts[::-1]))
