@@ -111,6 +111,7 @@ class RankSettings(Settings, frozen=True):
     # The model
     model: _Text = None
     foreground_model: _Text = None
+    encoder: _Text = None
     adapter: str | None = None
     device: Annotated[str, BeforeValidator(_as_text)] = "auto"
     precision: str = "auto"

@@ -27,7 +27,7 @@ LAYERS = {
     "corpus.columns": "corpus.counting",
     "corpus.job": "corpus.scoring corpus.columns",
     "corpus.intake": "corpus.job",
-    "corpus.lists": "corpus.job tagger",
+    "corpus.lists": "corpus.job keyphrases tagger",
     "corpus.run": "corpus.lists",
     "corpus.results": "corpus.search corpus.columns",
     "report": "corpus.results idioms",

@@ -104,6 +104,10 @@ def rank(
     foreground_model: Annotated[
         str | None, option("A model from `kpx finetune`, for keyness.", MODEL)
     ] = None,
+    encoder: Annotated[
+        str | None,
+        option("Says what key phrases mean. Default: --model if given, else a MiniLM.", MODEL),
+    ] = None,
     adapter: options.Adapter = None,
     device: Annotated[
         str, option("auto, cpu, cuda, cuda:N or mps. cuda:0,cuda:1 runs a process on each.", MODEL)

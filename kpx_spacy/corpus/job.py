@@ -15,7 +15,7 @@ from kpx_spacy.corpus.counting.types import Types
 from kpx_spacy.corpus.scoring.contexts import Sampling
 from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
-from kpx_spacy.mlm.defaults import default_model
+from kpx_spacy.mlm.defaults import default_encoder, default_model
 from kpx_spacy.readers.frequency_lists import FrequencyList
 from kpx_spacy.settings import RankSettings
 from kpx_spacy.store.output_folder import Store
@@ -51,14 +51,20 @@ class Job:
     new_prober: Callable[["Engine", "Devices", Path], CorpusProber] = CorpusProber
     probers: dict[str, CorpusProber] = field(default_factory=dict)
 
-    def prober(self, model: str | None = None) -> CorpusProber:
+    def prober(self, model: str | None = None, *, with_adapter: bool = True) -> CorpusProber:
         """The prober for a model; by default, the one that scores phraseness."""
         lang = self.corpus.lexicon.lang
         model = str(model or self.settings.model or default_model(lang))
         if model not in self.probers:
-            engine = self._devices.engine(model, lang)
+            engine = self._devices.engine(model, lang, with_adapter=with_adapter)
             self.probers[model] = self.new_prober(engine, self._devices, self.store.folder)
         return self.probers[model]
+
+    def encoder(self) -> "Engine":
+        """A model that the user named serves here too, so that the run fetches no other."""
+        settings, lang = self.settings, self.corpus.lexicon.lang
+        name = settings.encoder or settings.model or default_encoder(lang)
+        return self.prober(name, with_adapter=name == settings.model).engine
 
     @cached_property
     def _devices(self) -> "Devices":

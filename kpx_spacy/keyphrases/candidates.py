@@ -5,21 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from kpx_spacy.arrays import numbered
 from kpx_spacy.text.spans import Spans
+from kpx_spacy.text.term_candidates import longest_runs
 from kpx_spacy.text.variants import common_form, phrase_key
 from kpx_spacy.text.word_classes import MODIFIER, NOUN
 from kpx_spacy.text.words import Words
-
-# Over the letters of `word_classes`. The bounds keep the search linear.
-_ENGLISH = re.compile("[AN]{0,20}N")
-_MODIFIERS_FIRST = re.compile("A{0,20}N+")
-_MODIFIERS_AFTER = re.compile("A?N+A*(?:LN+A*)?")
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ class Candidates:
         numbers: dict[str, int] = {}
         spellings: list[Counter[str]] = []
         occurrences = []
-        for first, end in _runs(text, classes, max_words):
+        for first, end in longest_runs(text, classes, max_words, _layout_breaks(text, classes)):
             if is_excluded(spelling := text.stretch(first, end)):
                 continue
             number = numbers.setdefault(phrase_key(spelling, text.lang), len(numbers))
@@ -109,25 +104,6 @@ class Candidates:
     def phrase_sums(self, values: np.ndarray) -> np.ndarray:
         """From a value for each word type to the sum over each phrase's words."""
         return self.over_words(values[self.word_types])[self.first_occurrence]
-
-
-def _runs(text: Words, classes: str, max_words: int) -> Iterator[tuple[int, int]]:
-    pattern = _MODIFIERS_AFTER if text.language.modifiers_follow else _MODIFIERS_FIRST
-    pattern, words = _ENGLISH if text.lang == "en" else pattern, text.words
-    bounds = {*text.sentence_bounds.tolist(), *_layout_breaks(text, classes)}
-    if not text.language.has_spaces:
-        max_words *= 2 if all(len(word) == 1 for word in words if not word.isascii()) else 1
-    else:
-        bounds.update(place for place in range(1, len(words)) if words[place] == words[place - 1])
-    for start, stop in pairwise(sorted(bounds)):
-        for run in pattern.finditer(classes, start, stop):
-            if len(run[0]) <= max_words:
-                yield run.span()
-                continue
-            # Cut from the end, where most languages have a phrase's head.
-            for end in reversed(range(run.end(), run.start(), -max_words)):
-                parts = pattern.finditer(classes, max(end - max_words, run.start()), end)
-                yield from (part.span() for part in parts)
 
 
 def _layout_breaks(text: Words, classes: str) -> Iterator[int]:

@@ -7,6 +7,7 @@ multilingual one carries it over to languages that have no examples.
 import re
 from collections.abc import Iterator, Sequence
 from importlib import resources
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,25 +51,47 @@ class ClassProbe:
         left_out = targets - (targets - states @ self._weights - self._bias) / (1 - leverage)
         self.accuracy = float(np.mean(left_out.argmax(axis=1) == targets.argmax(axis=1)))
 
-    def classes(self, texts: Sequence[Words], engine: Engine) -> Iterator[str]:
-        if self.accuracy < _MIN_ACCURACY:
-            yield from (corrected(text, [NOUN] * len(text)) for text in texts)
-            return
-        sentences = [sentence for text in texts for sentence in text.sentences()]
+    @property
+    def is_useful(self) -> bool:
+        return self.accuracy >= _MIN_ACCURACY
+
+    def judge(self, sentences: Sequence[Sentence], engine: Engine) -> tuple[np.ndarray, np.ndarray]:
+        """For each word, a score for each class, and whether it shares a piece with a neighbour."""
         judged, shared = [np.empty((0, len(_MARKS)))], [np.empty(0, dtype=bool)]
         for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
             states, shares = _states(engine, sentences[start : start + _SENTENCES_AT_ONCE])
             judged.append(states @ self._weights + self._bias)
             shared.append(shares)
-        (noun, modifier, other), shares_piece = np.concatenate(judged).T, np.concatenate(shared)
-        is_noun = noun + _LEANING_TO_NOUNS > modifier
-        classes = np.select([other > 0.5, is_noun], [OTHER, NOUN], MODIFIER).tolist()
-        start = 0
+        return np.concatenate(judged), np.concatenate(shared)
+
+    def classes(self, texts: Sequence[Words], engine: Engine) -> Iterator[str]:
+        if not self.is_useful:
+            yield from (corrected(text, [NOUN] * len(text)) for text in texts)
+            return
+        sentences = [sentence for text in texts for sentence in text.sentences()]
+        scores, shares_piece = self.judge(sentences, engine)
+        classes, start = likeliest_classes(scores), 0
         for text in texts:
             own = slice(start, start := start + len(text))
             # A character that is a stop word alone is none within a longer word.
             is_stop = text.is_stop & (text.language.has_spaces | ~shares_piece[own])
             yield corrected(text, classes[own], is_stop)
+
+
+_probes: WeakKeyDictionary[Engine, dict[str, ClassProbe]] = WeakKeyDictionary()
+
+
+def probe_for(engine: Engine, lang: str) -> ClassProbe:
+    probes = _probes.setdefault(engine, {})
+    if lang not in probes:
+        probes[lang] = ClassProbe(engine, lang)
+    return probes[lang]
+
+
+def likeliest_classes(scores: np.ndarray) -> np.ndarray:
+    """From rows that `ClassProbe.judge` gave, or means of them."""
+    noun, modifier, other = scores.T
+    return np.select([other > 0.5, noun + _LEANING_TO_NOUNS > modifier], [OTHER, NOUN], MODIFIER)
 
 
 def _states(engine: Engine, sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.keyphrases.ranking import Ranker
-from kpx_spacy.keyphrases.registry import default_encoder
+from kpx_spacy.mlm.defaults import default_encoder
 from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_keyphrase_extension, store_keyphrases
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe

@@ -1,13 +1,12 @@
 """From texts to their keyphrases: word classes, candidates, a method's scores, and a choice."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.keyphrases.candidates import Candidates
-from kpx_spacy.keyphrases.class_probe import ClassProbe
+from kpx_spacy.keyphrases.class_probe import probe_for
 from kpx_spacy.keyphrases.diversity import choose_diverse
 from kpx_spacy.keyphrases.encoder import Encoder
 from kpx_spacy.keyphrases.registry import find_method
@@ -22,8 +21,6 @@ Ranked = list[tuple[str, float, list[tuple[int, int]]]]
 
 # Diversity chooses among this many times as many phrases as are wanted.
 _SHORTLIST_FACTOR = 5
-
-_probes: WeakKeyDictionary[Engine, dict[str, ClassProbe]] = WeakKeyDictionary()
 
 
 class Ranker:
@@ -71,10 +68,7 @@ class Ranker:
         ]
 
     def _judge(self, texts: list[Words], engine: Engine) -> Iterator[str]:
-        probes = _probes.setdefault(engine, {})
-        if self.lang not in probes:
-            probes[self.lang] = ClassProbe(engine, self.lang)
-        yield from probes[self.lang].classes(texts, engine)
+        yield from probe_for(engine, self.lang).classes(texts, engine)
 
     def _is_excluded(self, phrase: str) -> bool:
         is_stop_word = lowered(phrase, self.lang) in self._stop_words and not (

@@ -9,12 +9,10 @@ import numpy as np
 
 from kpx_spacy.errors import check_choice
 from kpx_spacy.keyphrases.candidates import Candidates
+from kpx_spacy.mlm.defaults import default_encoder
 
 Scorer = Callable[[Sequence[Candidates], Any], Iterable[np.ndarray]]
 """From documents that have candidates, and an `Encoder`, to a score for each of their phrases."""
-
-_ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _methods = catalogue.create("kpx_spacy", "keyphrase_methods", entry_points=True)
 
@@ -28,10 +26,6 @@ class Method:
     def default_model(self, lang: str) -> str:
         fits = lang == "en" or self.needs_t5
         return self.english_model if self.english_model and fits else default_encoder(lang)
-
-
-def default_encoder(lang: str) -> str:
-    return _ENGLISH_ENCODER if lang == "en" else _MULTILINGUAL_ENCODER
 
 
 def register_method(name: str, **settings: Any) -> Callable[[Scorer], Scorer]:

@@ -49,9 +49,11 @@ def is_stop_word(text: Words) -> np.ndarray:
     return text.is_stop & ~is_acronym(text) & ~is_noun & ~text.in_compound
 
 
+@remembered
 def is_acronym(text: Words) -> np.ndarray:
     """In capitals, and not for being shouted or the end of a word, as in DON'T."""
-    return text.is_all_capitals & ~text.is_shouted & ~_in_contraction(text)
+    is_elided = text.where_form(lambda form: form.endswith(("'", "’")))  # L' opens a sentence.
+    return text.is_all_capitals & ~text.is_shouted & ~_in_contraction(text) & ~is_elided
 
 
 def _in_contraction(text: Words) -> np.ndarray:

@@ -17,6 +17,7 @@ class LanguageData:
     has_spaces: bool = True
     has_dotless_i: bool = False
     capitals_lose_accents: bool = False
+    nouns_have_cases: bool = False  # Then a term's forms are one row: "Tor", "Tore", "Toren".
     writes_compounds_solid: bool = False
     modifiers_follow: bool = False  # "énergie éolienne"
     stemmer: str | None = None  # Snowball's name for the language
@@ -31,10 +32,14 @@ class LanguageData:
     auxiliaries: WordSet = frozenset()
     infinitive_markers: WordSet = frozenset()
     links: WordSet = frozenset()  # They join nouns where English would not: "taux de change".
+    loose_links: WordSet = frozenset()  # These more often stand between two terms than inside one.
+    link_articles: WordSet = frozenset()  # after a link: "qualité de l'air"
+    possessives: WordSet = frozenset()
+    stop_list_nouns: WordSet = frozenset()  # Stop words that terms need: "side effect".
     after_open_hyphen: WordSet = frozenset()  # "pre- and postwar"
     # They count, point or praise: "a novel sorting method" is about a sorting method.
     empty_modifiers: WordSet = frozenset()
-    adjective_endings: WordSet = frozenset({""})
+    adjective_endings: WordSet = frozenset()
     # Their lemma would unite different phrases: "at best" is no form of "at good".
     irregular_degrees: WordSet = frozenset()
     vague_nouns: WordSet = frozenset()

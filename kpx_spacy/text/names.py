@@ -57,6 +57,14 @@ def has_name_capital(text: Words) -> np.ndarray:
     return _has_own_capital(text) & (not text.language.capitalises_nouns)
 
 
+def looks_like_name(text: Words) -> np.ndarray:
+    """By its capital, or where every noun has one, by whatever else shows a name."""
+    if not text.language.capitalises_nouns:
+        return has_name_capital(text)
+    capital = _has_own_capital(text) & ~text.is_shouted
+    return is_name(text) | capital & (np.roll(capital, 1) | np.roll(capital, -1))
+
+
 @remembered
 def shows_own_case(text: Words) -> np.ndarray:
     """Not first in its sentence, shouted, or in A Headline That Capitalises All Long Words."""

@@ -1,42 +1,103 @@
-"""How much a span looks like a whole term, from 0 to 1."""
+"""How much a span looks like a whole term, by its words and those beside it."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from kpx_spacy.text.function_words import NOUN_TAGS, is_stop_word
-from kpx_spacy.text.names import has_name_capital
+from kpx_spacy.arrays import running_total
+from kpx_spacy.text.function_words import NOUN_TAGS, is_acronym
 from kpx_spacy.text.spans import Spans
 from kpx_spacy.text.spelling import has_letter, normalised
+from kpx_spacy.text.term_candidates import is_content
+from kpx_spacy.text.word_classes import (
+    ARTICLE,
+    IN_COMPOUND,
+    LINK,
+    LOOSE_LINK,
+    MODIFIER,
+    POSSESSIVE,
+    is_vague,
+)
+from kpx_spacy.text.words import Words, remembered
+
+# How often each trait doubles the odds of being a term.
+SHAPE_BITS = {
+    "whole": 1.2,
+    "name": 2.5,
+    "half a name": -0.8,
+    "acronym": 2.9,
+    "in brackets": 1.8,
+    "before a bracket": 0.9,
+    "adjective": -0.7,
+    "vague": -1.0,
+    "vague alone": -2.0,
+    "extra word": -0.6,
+    "link": -1.1,
+    "article": -2.0,
+    "before a link": -1.4,
+    "before a number": -3.0,
+    "digit": -2.1,
+    "symbol": -2.7,
+}
 
 _PLAIN_WORD = re.compile(r"[^\W_]+([-'][^\W_]*)*")
+# Running text has at least this share of stop words. Tables and formulas have none.
+_STOP_WORDS_IN_PROSE = 0.3
 
 
-def term_shape(spans: Spans) -> np.ndarray:
-    """Each flaw halves it once or twice. A stump or a stop word at an edge makes it 0."""
-    text, hyphen = spans.text, spans.text.is_inner_hyphen
-    is_joined, is_stop = text.in_compound, is_stop_word(text)
-    # A hyphen at an edge, or beside one, leaves half a word.
-    may_open, may_close = (~(is_stop | hyphen | np.roll(hyphen, side)) for side in (1, -1))
-    whole = np.flatnonzero(may_open[spans.start] & may_close[spans.last])
-    shapes, spans = np.zeros(len(spans)), spans[whole]
+class Roles(NamedTuple):
+    """For each token, from `word_classes.by_token` and from `names`."""
 
-    start, last = spans.start, spans.last
-    is_symbol = text.where_form(_is_symbol) & ~is_joined & ~is_stop & ~text.is_punct
-    is_gap = is_stop | text.is_break | ~is_joined & ~text.has_letter
-    length = np.cumsum(~hyphen)
-    length = length[last] - length[start] + 1
-    halvings = (
-        np.where(length == 1, 2, length - 2)
-        + ~(np.roll(is_gap, 1) | text.starts_sentence)[start]
-        + ~np.roll(is_gap | text.starts_sentence, -1)[last]
-        + 2 * spans.any(is_stop | text.is_break)
-        + 2 * spans.any(is_symbol)
-        + 2 * ~is_noun_phrase(spans)
-        + _capital_flaws(spans)
-    )
-    shapes[whole] = np.ldexp(spans.any(text.has_letter).astype(float), -halvings)
-    return shapes
+    classes: np.ndarray
+    is_name: np.ndarray
+
+
+def shape_bits(spans: Spans, roles: Roles) -> np.ndarray:
+    bits = np.zeros(len(spans))
+    for name, values in shape_traits(spans, roles):
+        bits += SHAPE_BITS[name] * values
+    return bits
+
+
+def shape_traits(spans: Spans, roles: Roles) -> Iterator[tuple[str, np.ndarray]]:
+    """Each of `SHAPE_BITS` for each span."""
+    text, start, classes = spans.text, spans.start, roles.classes
+    content, is_link = is_content(classes), (classes == LINK) | (classes == LOOSE_LINK)
+    n_content, n_capitals = _count(spans, content), _count(spans, roles.is_name & content)
+    in_run = content | (classes == IN_COMPOUND)
+    yield "whole", ~spans.before(in_run) & ~spans.after(in_run)
+    # Where every noun has a capital, a name is too much of a guess.
+    yield "name", is_named(spans, roles) & (not text.language.capitalises_nouns)
+    yield "half a name", (n_capitals > 0) & (n_capitals < n_content)
+    yield "acronym", (n_content == 1) * (is_acronym(text)[start] * _prose(text)[start])
+    opens, closes = text.is_one_of(["("]), text.is_one_of([")"])
+    yield "in brackets", spans.before(opens) & spans.after(closes)
+    yield "before a bracket", spans.after(opens)
+    yield "adjective", (n_content == 1) & (classes[start] == MODIFIER)
+    has_vague_head = is_vague(text)[start if text.language.modifiers_follow else spans.last]
+    yield "vague", has_vague_head
+    yield "vague alone", has_vague_head & (n_content == 1)
+    yield "extra word", np.maximum(n_content - 2, 0)
+    yield "link", _count(spans, is_link | (classes == POSSESSIVE))
+    yield "article", _count(spans, classes == ARTICLE)
+    yield "before a link", spans.after(is_link)
+    yield "before a number", spans.after(_is_number(text))
+    yield "digit", spans.any(_has_digit(text))
+    yield "symbol", spans.any(_is_symbol(text) & content)
+
+
+def is_named(spans: Spans, roles: Roles) -> np.ndarray:
+    """A whole run of words with a name's capitals, which links may join: "Council of Europe"."""
+    content = is_content(roles.classes)
+    is_name = roles.is_name & (content | (roles.classes == IN_COMPOUND))
+    return ~spans.any(content & ~is_name) & ~spans.before(is_name) & ~spans.after(is_name)
+
+
+def count_content(spans: Spans, classes: np.ndarray) -> np.ndarray:
+    """The nouns and modifiers of each."""
+    return _count(spans, is_content(classes))
 
 
 def is_noun_phrase(spans: Spans) -> np.ndarray:
@@ -56,21 +117,38 @@ def is_noun_phrase(spans: Spans) -> np.ndarray:
     return has_head & is_nominal[start] & spans.all(is_allowed)
 
 
-def _is_symbol(form: str) -> bool:
-    """A number, a unit, a variable or an address."""
-    if len(form) > 2 and form.isalpha():
-        return False
-    is_cased = form.lower() != form.upper()
-    is_short = len(form) == 1 or (len(form) == 2 and not form.isupper())
-    is_plain = _PLAIN_WORD.fullmatch(normalised(form))
-    return not has_letter(form) or (is_cased and (is_short or not is_plain))
+def _count(spans: Spans, flags: np.ndarray) -> np.ndarray:
+    total = running_total(flags)
+    return total[spans.end] - total[spans.start]
 
 
-def _capital_flaws(spans: Spans) -> np.ndarray:
-    """0 for a name, 1 for plain words, 2 for a phrase that is a name at one end only."""
-    text = spans.text
-    if text.language.capitalises_nouns:
-        return np.zeros(len(spans), dtype=int)
-    has_capital = has_name_capital(text) & ~text.is_initial
-    first, last = has_capital[spans.start], has_capital[spans.last]
-    return np.select([first & last, (first != last) & ~text.is_initial[spans.start]], [0, 2], 1)
+@remembered
+def _prose(text: Words) -> np.ndarray:
+    """From 0 to 1, for each word's sentence."""
+    share = text.in_sentence(text.is_stop) / np.diff(text.sentence_bounds)[text.sentence]
+    return np.minimum(share / _STOP_WORDS_IN_PROSE, 1)
+
+
+@remembered
+def _is_number(text: Words) -> np.ndarray:
+    return text.where_form(lambda form: form[0].isdigit())
+
+
+@remembered
+def _has_digit(text: Words) -> np.ndarray:
+    return text.where_form(lambda form: not form.isalpha() and any(map(str.isdigit, form)))
+
+
+@remembered
+def _is_symbol(text: Words) -> np.ndarray:
+    """A unit or a variable."""
+
+    def test(form: str) -> bool:
+        if len(form) > 2 and form.isalpha():
+            return False
+        is_cased = form.lower() != form.upper()
+        is_short = len(form) == 1 or (len(form) == 2 and not form.isupper())
+        is_plain = _PLAIN_WORD.fullmatch(normalised(form))
+        return not has_letter(form) or (is_cased and (is_short or not is_plain))
+
+    return text.where_form(test) & ~text.in_compound

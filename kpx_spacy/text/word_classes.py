@@ -1,19 +1,23 @@
 """What each word can be in a keyphrase. A text's classes are a string, with a letter a word."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from kpx_spacy.text.function_words import NOUN_TAGS, is_acronym
 from kpx_spacy.text.languages import language_data
-from kpx_spacy.text.variants import parts_of
-from kpx_spacy.text.words import Words
+from kpx_spacy.text.variants import common_form, parts_of
+from kpx_spacy.text.words import Words, remembered
 
-NOUN, MODIFIER, LINK, OTHER = "N", "A", "L", "."
+NOUN, MODIFIER, OTHER = "N", "A", "."
+# What may stand between them: "taux de change", "rule of law", "abus de la", "Parkinson's".
+LINK, LOOSE_LINK, ARTICLE, POSSESSIVE = "L", "J", "D", "P"
+IN_COMPOUND = "-"  # A token that continues a word. The first token has the class of the whole.
 
 # Longer than any term: a link, a hash or a gene sequence.
-_MAX_CHARACTERS = 60
+MAX_CHARACTERS = 60
 # Markup, and the first half of "pre- and postwar".
 _NO_WORD = re.compile(r"[<>]|-$")
 _OPENS_AN_OBJECT = {"ADJ", "ADV", "DET", "NUM", "PART", "PRON"}
@@ -21,7 +25,7 @@ _OPENS_AN_OBJECT = {"ADJ", "ADV", "DET", "NUM", "PART", "PRON"}
 
 def is_tagged(text: Words) -> bool:
     """Tags count only if every word has one."""
-    return bool(text.column("pos").all())
+    return text.lexicon.has("pos") is not False and bool(text.column("pos").all())
 
 
 def classes_from_tags(text: Words) -> str:
@@ -57,19 +61,25 @@ def _by_place(word: str, before: str, tag: str, after: str) -> str:
     return NOUN if before in ("ADJ", "ADP", "DET") else OTHER  # No verb stands here.
 
 
-def corrected(text: Words, classes: list[str], is_stop: np.ndarray | None = None) -> str:
+def corrected(
+    text: Words, classes: Sequence[str] | np.ndarray, is_stop: np.ndarray | None = None
+) -> str:
     """The classes, with what spelling and word lists know better than a tagger or a model."""
     kind, language = np.array(classes, dtype="U1"), text.language
     is_stop = text.is_stop if is_stop is None else is_stop
+    is_stop = is_stop & ~text.where_lower(language.stop_list_nouns.__contains__)
     is_upper = text.where_form(lambda word: word[0].isupper())
     shows_case = ~text.is_shouted & text.has_capital.any()
     is_capitalised = is_upper & shows_case & ~text.starts_sentence
     trusts_capitals = shows_case & (language.capitalises_nouns and not is_tagged(text))
-    is_noun = text.where_annotation("pos", NOUN_TAGS.__contains__) & is_tagged(text)
+    is_noun = is_tagged(text) and text.where_annotation("pos", NOUN_TAGS.__contains__)
     is_empty = text.where_lower(_empty_forms(text.lang).__contains__) & ~is_capitalised
     # The first that holds decides.
     rules = [
         (text.where_lower(language.links.__contains__), LINK),
+        (text.where_lower(language.loose_links.__contains__) & ~is_acronym(text), LOOSE_LINK),
+        (text.where_lower(language.link_articles.__contains__) & ~is_acronym(text), ARTICLE),
+        (text.where_lower(language.possessives.__contains__) & np.roll(is_upper, 1), POSSESSIVE),
         (~text.has_letter | text.is_address | text.where_form(_is_no_word), OTHER),
         (is_noun | is_stop & (kind == NOUN) & is_acronym(text), NOUN),
         (is_stop | is_empty, OTHER),
@@ -83,14 +93,32 @@ def corrected(text: Words, classes: list[str], is_stop: np.ndarray | None = None
     return "".join(kind.tolist())
 
 
+def by_token(text: Words, classes: str) -> np.ndarray:
+    """From the classes of `text.with_whole_compounds()` to a letter for each of its own tokens."""
+    letters = np.full(len(text), IN_COMPOUND)
+    letters[~text.continues_compound] = list(classes)
+    return letters
+
+
+@remembered
+def is_vague(text: Words) -> np.ndarray:
+    """A noun that fits any subject: "result", "year"."""
+    key = common_form(text.lang)
+    vague = set(map(key, text.language.vague_nouns))
+    # Stemming is slow, and leaves a word's opening as it is.
+    openings = {word[:2] for word in vague} | {word[:2] for word in text.language.vague_nouns}
+    return text.where_lower(lambda word: word[:2] in openings and key(word) in vague)
+
+
 @cache
 def _empty_forms(lang: str) -> set[str]:
     language = language_data(lang)
-    return {word + end for word in language.empty_modifiers for end in language.adjective_endings}
+    endings = {"", *language.adjective_endings}
+    return {word + end for word in language.empty_modifiers for end in endings}
 
 
 def _is_no_word(form: str) -> bool:
-    return len(form) > _MAX_CHARACTERS or bool(_NO_WORD.search(form))
+    return len(form) > MAX_CHARACTERS or bool(_NO_WORD.search(form))
 
 
 def _has_inner_digit(form: str) -> bool:

@@ -128,7 +128,11 @@ class Words:
 
     def where_lower(self, test: Callable[[str], bool]) -> np.ndarray:
         """The same for its spelling normalised and in lower case."""
-        return self.where_form(lambda form: test(lowered(form, self.lang)))
+        return np.fromiter(map(test, self._lowered_forms), dtype=bool).take(self.form)
+
+    @cached_property
+    def _lowered_forms(self) -> list[str]:
+        return [lowered(form, self.lang) for form in self.forms]
 
     def is_one_of(self, forms: Iterable[str]) -> np.ndarray:
         return self.where_form(set(forms).__contains__)
@@ -226,6 +230,10 @@ class Words:
         return joiner | np.roll(joiner, 1) | np.roll(joiner, -1)
 
     @property
+    def continues_compound(self) -> np.ndarray:
+        return self.is_inner_hyphen | np.roll(self.is_inner_hyphen, 1)
+
+    @property
     def is_break(self) -> np.ndarray:
         """What no phrase holds: an address, or punctuation that does not join a compound."""
         return self.is_punct & ~self.is_inner_hyphen | self.is_address
@@ -243,7 +251,7 @@ class Words:
 
     def with_whole_compounds(self) -> Words:
         """With "real-time" or "TCP/IP" as one word, which has the tag of its last part."""
-        first = np.flatnonzero(~(self.is_inner_hyphen | np.roll(self.is_inner_hyphen, 1)))
+        first = np.flatnonzero(~self.continues_compound)
         end = np.append(first, len(self))[1:]
 
         def read(name: str) -> np.ndarray:

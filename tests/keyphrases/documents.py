@@ -25,7 +25,7 @@ _TAGS = {"N": "NOUN", "A": "ADJ", "V": "VERB", "R": "ADV", "D": "DET", "P": "ADP
 
 def tagged(marked, lang="en"):
     """A Doc from "red/A tape/N"."""
-    tokens = re.findall(r"(\w[\w'\u0301\u00ad]*|\S)(?:/([NAVRDP]))?( ?)", marked)
+    tokens = re.findall(r"('?\w[\w'\u0301\u00ad]*|\S)(?:/([NAVRDP]))?( ?)", marked)
     return Doc(
         _ENGLISH if lang == "en" else spacy.blank("xx").vocab,
         words=[word for word, _, _ in tokens],

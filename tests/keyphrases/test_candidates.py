@@ -15,6 +15,10 @@ from tests.keyphrases.documents import candidates
     [
         ("a boat/N we sail/N", ["boat", "sail"]),
         ("of/P the/D", []),
+        (
+            "Parkinson/N 's/P disease/N and the dog/N 's/P bone/N",
+            ["Parkinson 's disease", "dog", "bone"],
+        ),
         ("tea/N tea/N tea/N", ["tea"]),
         ("Solar/A panel/N. Wind/N", ["Solar panel", "Wind"]),
         ("the/D tape/N is red/A", ["tape"]),
@@ -39,6 +43,7 @@ def test_runs_of_nouns_and_modifiers(marked, expected):
     [
         ("de", "die neue/A grüne/A Energie/N billig/A", ["grüne Energie"]),
         ("fr", "le taux/N de change/N fixe/A de la banque/N", ["taux de change fixe", "banque"]),
+        ("fr", "la prise/N en charge/N du patient/N", ["prise en charge", "patient"]),
         ("zh", "机/N器/N学/N习/N改/V变/V世/N界/N。", ["机器学习", "世界"]),
     ],
 )

@@ -200,17 +200,17 @@ def test_a_method_computes_its_formula(ranker, tiny_model, method):
 def test_the_default_adds_topicality_to_the_shortlist_of_a_long_text(
     ranker, tiny_model, monkeypatch
 ):
-    nlp, plain = ranker(), Plain(tiny_model("bert"))
-    text = STORY + "".join(f" The boat{number}/N came/V as it did." for number in range(20))
+    nlp, plain = ranker(top_n=50), Plain(tiny_model("bert"))
+    text = STORY + "".join(f" The boat{number}/N came/V as it did." for number in range(30))
     found = scores(nlp(tagged(text)))
     monkeypatch.setattr("kpx_spacy.keyphrases.methods.default._TOPICALITY", 0)
     expected = scores(nlp(tagged(text)))
-    shortlist = list(expected)[: len(tagged(text)) // 20]
+    shortlist = list(expected)[:30]
     whole = plain.embed(" ".join(shortlist).split())
     cosines = {phrase: cos(plain.embed(phrase.split()), whole) for phrase in shortlist}
     for phrase, cosine in cosines.items():
         expected[phrase] += 3 * (cosine - min(cosines.values()))
-    assert len(shortlist) == 8
+    assert len(expected) > 30
     assert found == pytest.approx(expected, abs=1e-4)
 
 

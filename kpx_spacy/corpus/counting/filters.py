@@ -10,6 +10,7 @@ import pandas as pd
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.counting.types import Feature, Occurrences
+from kpx_spacy.corpus.tokens.shard import Shard
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError
 from kpx_spacy.readers.phrase_lists import read_phrase_list
@@ -54,10 +55,22 @@ class Filters:
             )
         return wanted == "lemma" or (wanted == "auto" and by_default and lexicon.knows_lemmas)
 
-    def count(self, corpus: StoredCorpus, min_count: int, *, by_lemma: bool) -> Ngrams:
+    def count(
+        self,
+        corpus: StoredCorpus,
+        min_count: int,
+        *,
+        by_lemma: bool,
+        reach: Callable[[Shard], np.ndarray] | None = None,
+    ) -> Ngrams:
         longest, marks = self.settings.max_words, self.settings.punctuation
         return Ngrams(
-            corpus, min_count=min_count, max_words=longest, by_lemma=by_lemma, punctuation=marks
+            corpus,
+            min_count=min_count,
+            max_words=longest,
+            by_lemma=by_lemma,
+            punctuation=marks,
+            reach=reach,
         )
 
     def without_stop_list(self, table: pd.DataFrame) -> pd.DataFrame:

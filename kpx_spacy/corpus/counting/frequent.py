@@ -33,13 +33,15 @@ def frequent_keys(
 ) -> Columns:
     """The sum of `count_keys` over the shards, where `distinct` reaches `min_count`.
 
-    `n_known` other types take up memory already.
+    If the counts have the column `wanted`, some shard must also want the key. `n_known` other
+    types take up memory already.
     """
 
     def add_up(rows: Columns) -> Columns:
         alike = Groups(rows["key"])
         sums = {name: alike.sum(rows[name]) for name in ("frequency", "distinct")}
-        kept = np.flatnonzero(sums["distinct"] >= min_count)
+        is_wanted = alike.sum(rows["wanted"]) > 0 if "wanted" in rows else True
+        kept = np.flatnonzero((sums["distinct"] >= min_count) & is_wanted)
         counts = {name: values[kept].astype(np.int32) for name, values in sums.items()}
         return {"key": rows["key"][alike.first[kept]], **counts}
 

@@ -32,6 +32,9 @@ class Ngrams(Types):
     hyphens), `frequency`, `distinct`, and `prefix` and `suffix`: the types without the last and
     the first token. It is sorted by `n_tokens` and `key`. Its integers are small: widen them
     before multiplying.
+
+    `reach` gives for each token how far a wanted n-gram that starts there may go. A type of several
+    tokens then needs one such occurrence, and is counted wherever it occurs.
     """
 
     def __init__(
@@ -42,10 +45,11 @@ class Ngrams(Types):
         max_words: int,
         by_lemma: bool,
         punctuation: bool = True,
+        reach: Callable[[Shard], np.ndarray] | None = None,
     ) -> None:
         super().__init__(corpus)
         self.by_lemma, self._max_words, self._punctuation = by_lemma, max_words, punctuation
-        self.min_count = min_count
+        self.min_count, self._reach = min_count, reach
         levels: list[Columns] = []
         while not levels or len(levels[-1]["key"]):
             n_known = sum(len(level["key"]) for level in levels)
@@ -125,7 +129,7 @@ class Ngrams(Types):
     def _begin(self, shard: Shard) -> Columns:
         self.record(Occurrences(shard, nothing := np.empty(0, dtype=int), nothing, type=nothing))
         keys = mix(shard.keys(self.by_lemma), 0)
-        return self._propose(shard, np.arange(len(shard)), keys, np.empty(0))
+        return self._propose(shard, np.arange(len(shard)), keys, np.empty(0), 1)
 
     def _extend(self, level: Columns, n_known: int, shard: Shard) -> Columns:
         """Record where the latest length's frequent types occur, and count the next length."""
@@ -151,15 +155,18 @@ class Ngrams(Types):
             start = start[n_words <= self._max_words]
         last_words = mix(shard.keys(self.by_lemma)[start + n_tokens], n_tokens)
         keys = level["key"].take(types[start] - first_id) + last_words
-        return self._propose(shard, start, keys, types)
+        return self._propose(shard, start, keys, types, n_tokens + 1)
 
     def _propose(
-        self, shard: Shard, start: np.ndarray, keys: np.ndarray, shorter: np.ndarray
+        self, shard: Shard, start: np.ndarray, keys: np.ndarray, shorter: np.ndarray, n_tokens: int
     ) -> Columns:
         """Count candidates, and keep them with the `shorter` type that starts at each token."""
         rows = by_key({"key": keys, "start": start.astype(np.int32)})
         counts = count_keys(rows["key"], shard.is_repeat.take(rows["start"]))
         self._put_aside(shard, rows["start"], counts["key"], counts["frequency"], shorter)
+        if self._reach and n_tokens > 1:
+            is_within = self._reach(shard)[rows["start"]] >= rows["start"] + n_tokens
+            counts["wanted"] = Groups(rows["key"]).sum(is_within) > 0
         return counts
 
 

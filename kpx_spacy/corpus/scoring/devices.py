@@ -52,11 +52,12 @@ class Devices:
         self._adapter = settings.adapter
         self.task_pieces = min(_TASK_PIECES[device.type] for device, _ in found)
 
-    def engine(self, model: str, lang: str) -> Engine:
+    def engine(self, model: str, lang: str, *, with_adapter: bool = True) -> Engine:
         """This process's engine. Where workers score, it only splits words into pieces."""
         device = "cpu" if self._spread else self.name
+        adapter = self._adapter if with_adapter else None
         return shared_engine(
-            model, adapter=self._adapter, device=device, precision=self._precision, lang=lang
+            model, adapter=adapter, device=device, precision=self._precision, lang=lang
         )
 
     def score(self, engine: Engine, tasks: Tasks) -> TaskResults:

@@ -132,12 +132,15 @@ class StoredCorpus:
                 row[first : first + len(own)] += own
         return sizes
 
+    @cached_property
+    def own_lexicon(self) -> CorpusLexicon:
+        """One in which a background has no say. It serves for capitals, and not for counting."""
+        tokens, shared = [file.tokens(self.store) for file in self.files], self.lexicon
+        return shared if tokens == shared.files else CorpusLexicon(tokens, shared.lang, "lower")
+
     def _find_repeats(self) -> Repeats:
-        as_given = StoredCorpus(self.store, self.files, self.lexicon, repeats="keep")
-        # The answer must be the same with any background, so that has no say in the lexicon.
-        if (tokens := [file.tokens(self.store) for file in self.files]) != self.lexicon.files:
-            lexicon = CorpusLexicon(tokens, self.lexicon.lang, "lower")
-            as_given = StoredCorpus(self.store, self.files, lexicon, repeats="keep")
+        # The answer must be the same with any background.
+        as_given = StoredCorpus(self.store, self.files, self.own_lexicon, repeats="keep")
         return find_repeats(as_given, current_budget().scratch)
 
     def _read(self, number: int) -> Shard:

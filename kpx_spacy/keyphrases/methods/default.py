@@ -16,13 +16,14 @@ from kpx_spacy.keyphrases.terms import is_one_word, termhood
 # Weights in log-odds, as those of `termhood`.
 _COUNT = 0.7
 _COUNT_IN_LONG_TEXTS = 0.25  # more for a phrase of several words, as the text outgrows an abstract
+_ONE_WORD_IN_PARAGRAPHS = 0.4  # They name things more briefly than abstracts or whole texts do.
 _LATENESS = -0.7
 _TOPICALITY = 3.0
 
 _ABSTRACT_WORDS = 150
 # Within a text's opening, position matters little.
 _OPENING_WORDS, _OPENING_SHARE = 40, 0.05
-_WORDS_PER_SHORTLISTED, _LONGEST_SHORTLIST = 20, 80
+_WORDS_PER_SHORTLISTED, _SHORTLIST_RANGE = 20, (30, 80)
 
 
 @register_method("default")
@@ -48,12 +49,18 @@ def _prominence(document: Candidates) -> np.ndarray:
     """A document names its topics early and often."""
     n_words, first = len(document.text), document.first[document.first_occurrence]
     extra_length = max(np.log(n_words / _ABSTRACT_WORDS), 0)
-    weight = _COUNT + _COUNT_IN_LONG_TEXTS * extra_length * ~is_one_word(document)
+    is_word = is_one_word(document)
+    weight = _COUNT + _COUNT_IN_LONG_TEXTS * extra_length * ~is_word
+    brevity = _ONE_WORD_IN_PARAGRAPHS * (n_words > _ABSTRACT_WORDS) * np.exp(-extra_length)
     opening = _OPENING_WORDS + _OPENING_SHARE * n_words
-    return weight * np.log(document.counts) + _LATENESS * np.log1p(first / opening)
+    return (
+        weight * np.log(document.counts) + _LATENESS * np.log1p(first / opening) + brevity * is_word
+    )
 
 
 def _shortlist(document: Candidates, scores: np.ndarray) -> np.ndarray:
     n_words = len(document.text)
-    size = min(n_words // _WORDS_PER_SHORTLISTED, _LONGEST_SHORTLIST) * (n_words > _ABSTRACT_WORDS)
+    size = np.clip(n_words // _WORDS_PER_SHORTLISTED, *_SHORTLIST_RANGE) * (
+        n_words > _ABSTRACT_WORDS
+    )
     return np.argsort(-scores, kind="stable")[:size]

@@ -26,7 +26,7 @@ _NAMES = BY_FREQUENCY | {
     "idioms": "confidence and cohesion",
     "listed-idioms": "cohesion",
     "units": "cohesion and freedom",
-    "terms": "keyness, topicality, shape and spread",
+    "terms": "shape, spread, topicality and keyness",
     "frames": "a score built on attraction and dependence",
     "count-frames": "a score built on attraction",
 }

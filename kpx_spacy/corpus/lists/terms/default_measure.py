@@ -1,104 +1,202 @@
-"""The default ranking: keyness x topicality x phraseness x spread.
+"""The default ranking: the odds that a candidate is a term, by its shape, spread and meaning.
 
-In a product no factor can drown another by its unit, as phraseness did in the thesis's sum.
+Shape and spread pick the first core terms. The encoder says how near all others are to them, which
+picks a better core. Keyness comes last, and only orders the rows that are likely terms.
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from kpx_spacy.corpus.columns.dispersion import Parts
 from kpx_spacy.corpus.columns.reference import Reference, type_texts
-from kpx_spacy.corpus.counting.filters import passing, rows_of
+from kpx_spacy.corpus.counting.filters import passing
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.types import Occurrences, document
+from kpx_spacy.corpus.lists.terms.candidates import TermCandidates
 from kpx_spacy.corpus.lists.terms.neighbours import count_neighbours
-from kpx_spacy.corpus.lists.terms.topicality import topic_deviations
-from kpx_spacy.corpus.scoring.probing import CorpusProber
-from kpx_spacy.text.function_words import is_stop_word
+from kpx_spacy.corpus.lists.terms.row_words import RowWords
+from kpx_spacy.corpus.lists.terms.topicality import nearness, predicted, word_vectors
 from kpx_spacy.text.general_language import general_probabilities
-from kpx_spacy.text.term_shape import term_shape
+from kpx_spacy.text.term_shape import count_content, is_named
+from kpx_spacy.text.word_classes import MAX_CHARACTERS
 
-FACTORS = ["keyness", "topicality", "phraseness", "spread"]
+if TYPE_CHECKING:
+    from kpx_spacy.mlm.engine import Engine
+
+Traits = dict[str, np.ndarray]
+Summary = Callable[[np.ndarray], np.ndarray]
+
+# How often each doubles the odds, as those of `term_shape` do.
+BITS = {
+    "base": -4.0,
+    "neighbours": 0.3,
+    "neighbours of a phrase": 0.9,
+    "range": 0.2,
+    "pasted": -0.7,
+    "rarity": 0.8,
+    "short": -1.0,
+    "kind of word": 0.5,
+    "core": 0.6,
+    "near the core": 0.4,
+}
+
+_CORE_TERMS, _ROUNDS, _EMBEDDED_WORDS = 200, 3, 8_000
+# A row that may well be this many bits commoner than in the background loses nothing.
+_FULL_KEYNESS, _LEAST_KEPT = 2.0, 0.001
+# Keyness and counts order the rows whose odds are this many times those at the cut. Among those
+# that are all but certain, they alone do.
+_LIKELY, _GREATEST_LEAD = 2, 4
+_LETTERS_OF_A_SHORT_WORD, _SOLID_SHARE = 3, 0.6
 # As in simple maths: below one in a million, being rarer still makes a word no more telling.
 _SMOOTHING = 1e-6
+# In orders of magnitude: from words of every day to those that a list barely has.
+_RARITY_RANGE = (3.0, 6.5)
 # So many words beside a word are seldom the same twice, unless the passage was pasted.
-_PASTED_WIDTH = 2
-_ROWS_AT_ONCE = 500_000
+_PASTED_WIDTH, _CHANCE_REPEATS = 2, 2
+# The share of a domain's terms that are well-formed candidates.
+_RECALL = 0.9
+_USUAL_TERM_RATE = 0.1
 
 
-def term_scores(
-    ngrams: Ngrams, reference: Reference, ids: np.ndarray, parts: Parts, prober: CorpusProber
-) -> pd.DataFrame:
-    """The `score`, its `FACTORS` and `neighbours`, for those of `ids` that could be terms."""
-    phraseness = ngrams.mean(term_shape, ids)
-    ids = passing(
-        ids,
-        phraseness > 0,
-        "Every candidate is a number, or begins or ends with a stop word. Lower --min-count, or "
-        "rank by a measure that takes any phrase, such as --keyness tf-idf.",
-    )
-    phraseness = phraseness[phraseness > 0]
-    words = _content_words(ngrams)
-    use = _use(parts, ngrams, np.union1d(ids, words))
-    word_keyness, deviations = np.full((2, len(ngrams)), np.nan)
-    texts = type_texts(ngrams, words)
-    word_keyness[words] = _word_keyness(ngrams, reference, words, texts)
-    word_use = rows_of(use, words)
-    weights = word_keyness[words].clip(min=0) ** 2 * word_use["neighbours"]
-    weights *= np.sqrt(word_use["range"])
-    deviations[words] = topic_deviations(texts, weights.to_numpy(), prober.engine)
+class TermEvidence:
+    """What is known of the well-formed among some types, which are its `ids`."""
 
-    def of_words(values: np.ndarray, summary: Callable[..., pd.Series]) -> np.ndarray:
-        batches = np.array_split(ids, len(ids) // _ROWS_AT_ONCE + 1)
-        rows = (pd.DataFrame(ngrams.word_values(batch, values)) for batch in batches)
-        return np.concatenate([summary(part, axis=1).fillna(0) for part in rows])
+    def __init__(
+        self,
+        ngrams: Ngrams,
+        candidates: TermCandidates,
+        reference: Reference,
+        ids: np.ndarray,
+        parts: Parts,
+    ) -> None:
+        self._ngrams, self._candidates = ngrams, candidates
+        shape = candidates.shape_odds(ngrams, ids)
+        self.ids = ids = passing(
+            ids,
+            shape > 0,
+            "Nothing is a run of nouns and adjectives that are no stop words. Lower --min-count, "
+            "or rank by a measure that takes any phrase, such as --keyness tf-idf.",
+        )
+        self._shape = shape[shape > 0]
+        named, is_phrase = ngrams.mean(self._of_spans, ids).T
+        # A name's words say little of what it names.
+        self._plain = 1 - named
+        # Where compounds are written solid, any noun may be what English writes as a phrase.
+        is_solid = ngrams.corpus.lexicon.language.writes_compounds_solid
+        self._is_phrase = np.maximum(is_phrase, _SOLID_SHARE * is_solid)
+        self.neighbours = count_neighbours(ngrams, ids, 1)
+        range_ = ngrams.variety(lambda found: parts.of_document[document(found)], ids)
+        # A footer is in every document, but its neighbours do not vouch for that.
+        self._range = np.minimum(range_, self.neighbours)
+        self._rows = RowWords(ngrams, ids)
+        self._words = self._rows.words
+        self._texts = type_texts(ngrams, self._words)
+        self._general = general_probabilities(self._texts, ngrams.corpus.lexicon.lang)
+        self._keyness = np.fmin(self._words_log_ratio(), self._own_log_ratio(reference))
 
-    use = rows_of(use, ids)
-    table = pd.DataFrame(index=use.index)
-    table["keyness"] = np.fmin(
-        of_words(word_keyness, pd.DataFrame.mean), _own_keyness(ngrams, reference, ids)
-    )
-    table["topicality"] = 2 ** of_words(deviations, pd.DataFrame.min)
-    table["phraseness"] = phraseness
-    table["spread"] = np.sqrt(use["neighbours"] * use["range"])
-    table["neighbours"] = use["neighbours"]
-    table["shape"] = phraseness
-    table["score"] = table[FACTORS].prod(axis=1)
-    return table
+    def table(self, engine: "Engine") -> pd.DataFrame:
+        """The `score`, what it is made of, and `above_cut`."""
+        table = pd.DataFrame({"keyness": self._keyness}, index=self.ids)
+        table["topicality"] = 2 ** _bits(self.of_words() | self.meaning(engine))
+        table["phraseness"], table["shape"] = self._shape, chance(self._shape)
+        table["spread"], table["neighbours"] = 2 ** _bits(self.spread()), self.neighbours
+        odds = table[["topicality", "phraseness", "spread"]].prod(axis=1).to_numpy()
+        cut = best_cut(odds)
+        likely = _LIKELY * cut
+        lead = np.clip(odds - likely, 0, None)
+        lead /= 1 + lead / _GREATEST_LEAD
+        table["score"] = np.minimum(odds, likely) + lead * self._claim_to_the_top()
+        table["prominence"], table["above_cut"] = table["score"] / odds, odds >= cut
+        return table
+
+    def _claim_to_the_top(self) -> np.ndarray:
+        """Few occurrences get the benefit of the doubt: a standard error more."""
+        doubt = np.log2(np.e) / np.sqrt(self._ngrams.table["distinct"].to_numpy()[self.ids])
+        kept = np.clip((self._keyness + doubt) / _FULL_KEYNESS, _LEAST_KEPT, 1)
+        return kept * np.sqrt(self.neighbours)
+
+    def spread(self) -> Traits:
+        doublings = np.log2(self.neighbours)
+        frequency = self._ngrams.table["frequency"].to_numpy()[self.ids]
+        return {
+            "base": np.ones(len(self.ids)),
+            "neighbours": doublings,
+            "neighbours of a phrase": doublings * self._is_phrase,
+            "range": np.log2(self._range),
+            # A footer, or a fragment of a longer phrase, has the same neighbour every time.
+            "pasted": np.log2(np.maximum(frequency / _CHANCE_REPEATS, 1)) * (self.neighbours == 1),
+        }
+
+    def of_words(self) -> Traits:
+        rarity = self._rows.mean(np.clip(-np.log10(self._general), *_RARITY_RANGE))
+        is_short = np.array([len(text) <= _LETTERS_OF_A_SHORT_WORD for text in self._texts])
+        return {
+            "rarity": self._plain * (rarity - rarity.mean()),
+            "short": self._rows.mean(is_short),
+        }
+
+    def meaning(self, engine: "Engine") -> Traits:
+        """The encoder reads only the words of the likeliest rows. Others count as average."""
+        odds = self._shape * 2 ** _bits(self.spread() | self.of_words())
+        weight = self._rows.word_sums(odds)
+        words = np.argsort(-weight, kind="stable")[: min(np.count_nonzero(weight), _EMBEDDED_WORDS)]
+        if not len(words):
+            return {}
+        vectors = word_vectors([self._texts[word][:MAX_CHARACTERS] for word in words], engine)
+        traits: Traits = {}
+        for _ in range(_ROUNDS):
+            traits = self._near_the_best(odds * 2 ** _bits(traits), words, vectors)
+        return traits
+
+    def _near_the_best(self, odds: np.ndarray, words: np.ndarray, vectors: np.ndarray) -> Traits:
+        def of_rows(values: np.ndarray, summary: Summary) -> np.ndarray:
+            of_words = np.zeros(len(self._words))
+            of_words[words] = values
+            return self._plain * summary(of_words)
+
+        order, core = np.argsort(-odds, kind="stable"), np.zeros(len(odds))
+        core[order[self._plain[order] > 0.5][:_CORE_TERMS]] = 1
+        in_core, in_terms, in_rows = (
+            self._rows.word_sums(values)[words]
+            for values in (core, chance(odds), np.ones(len(odds)))
+        )
+        term_rate = (in_terms + _USUAL_TERM_RATE) / (in_rows + 1)
+        return {
+            "kind of word": of_rows(predicted(vectors, np.log(term_rate)), self._rows.least),
+            "core": of_rows(predicted(vectors, np.sqrt(in_core)), self._rows.mean),
+            "near the core": of_rows(nearness(vectors, in_core > 0), self._rows.mean),
+        }
+
+    def _words_log_ratio(self) -> np.ndarray:
+        """The mean over a row's words, against the language at large."""
+        seen = count_neighbours(self._ngrams, self._words, _PASTED_WIDTH)
+        observed = seen / self._ngrams.corpus.n_distinct_words
+        return self._rows.mean(np.log2(observed / (self._general + _SMOOTHING)))
+
+    def _own_log_ratio(self, reference: Reference) -> np.ndarray:
+        """NaN for a row that no background holds."""
+        ngrams, seen = self._ngrams, reference.distinct[self.ids]
+        observed = ngrams.table["distinct"].to_numpy()[self.ids] / ngrams.corpus.n_distinct_words
+        return np.log2(observed * reference.n_distinct_words / np.where(seen > 0, seen, np.nan))
+
+    def _of_spans(self, found: Occurrences) -> np.ndarray:
+        roles = self._candidates.roles(found.shard)
+        return np.c_[is_named(found, roles), count_content(found, roles.classes) > 1]
 
 
-def _content_words(ngrams: Ngrams) -> np.ndarray:
-    def is_content(found: Occurrences) -> np.ndarray:
-        return (found.shard.has_letter & ~is_stop_word(found.shard))[found.start]
-
-    words = np.flatnonzero(ngrams.table["n_tokens"] == 1)
-    return words[ngrams.mean(is_content, words) > 0.5]
-
-
-def _use(parts: Parts, ngrams: Ngrams, ids: np.ndarray) -> pd.DataFrame:
-    """`neighbours`, and the `range` as far as they vouch for it: a footer is in every document."""
-    neighbours = count_neighbours(ngrams, ids, 1)
-    range_ = ngrams.variety(lambda found: parts.of_document[document(found)], ids)
-    range_ = np.minimum(range_, neighbours)
-    return pd.DataFrame({"neighbours": neighbours, "range": range_}, index=ids)
+def best_cut(odds: np.ndarray) -> float:
+    """The lowest score to keep for the best F1, if the scores are true odds."""
+    odds = np.sort(odds)[::-1]
+    found = np.cumsum(chance(odds))
+    return odds[np.argmax(found / (np.arange(1, len(odds) + 1) + found[-1] / _RECALL))]
 
 
-def _word_keyness(
-    ngrams: Ngrams, reference: Reference, words: np.ndarray, texts: list[str]
-) -> np.ndarray:
-    """Log ratios. General frequencies fill in for the words that the background lacks."""
-    general = general_probabilities(texts, ngrams.corpus.lexicon.lang)
-    seen, size = reference.distinct[words], reference.n_distinct_words
-    unseen = np.fmin(general, np.where(seen == 0, 0.5 / size, np.nan))
-    expected = np.where(seen > 0, seen / size, unseen) + _SMOOTHING
-    observed = count_neighbours(ngrams, words, _PASTED_WIDTH) / ngrams.corpus.n_distinct_words
-    return np.log2(observed / expected)
+def _bits(traits: Traits) -> np.ndarray:
+    return np.sum([BITS[name] * values for name, values in traits.items()], axis=0)
 
 
-def _own_keyness(ngrams: Ngrams, reference: Reference, ids: np.ndarray) -> np.ndarray:
-    """The log ratio of what the background holds too: key words can make a commonplace."""
-    seen = np.where(reference.distinct[ids] > 0, reference.distinct[ids], np.nan)
-    observed = ngrams.table["distinct"].to_numpy()[ids] / ngrams.corpus.n_distinct_words
-    return np.log2(observed * reference.n_distinct_words / seen)
+def chance(odds: np.ndarray) -> np.ndarray:
+    return odds / (1 + odds)

@@ -1,5 +1,6 @@
 """From a job to its list of key phrases, by the measure that the user chose."""
 
+import logging
 from collections.abc import Iterator
 from itertools import chain
 
@@ -12,7 +13,8 @@ from kpx_spacy.corpus.counting.filters import FilteredTypes, NothingPasses, rows
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.job import Job, RankedList
-from kpx_spacy.corpus.lists.terms.default_measure import term_scores
+from kpx_spacy.corpus.lists.terms.candidates import TermCandidates
+from kpx_spacy.corpus.lists.terms.default_measure import TermEvidence, chance
 from kpx_spacy.corpus.lists.terms.model_measures import MODEL_MEASURES, ModelScores
 from kpx_spacy.corpus.lists.terms.ngram_method import NGRAM_MEASURES, ngram_scores
 from kpx_spacy.corpus.lists.terms.underuse import Underuse
@@ -22,10 +24,13 @@ from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.settings import RankSettings
 from kpx_spacy.text.general_language import describe_general_language
-from kpx_spacy.text.term_shape import term_shape
+
+log = logging.getLogger(__name__)
 
 DEFAULT_MEASURE = "terms"
 _USUAL_MIN_COUNT = 2
+# Some ten million words of prose have so many occurrences of candidates.
+_MOST_OCCURRENCES_FOR_ALL = 5_000_000
 _COMPARISONS = COUNT_MEASURES.keys() - {"tf-idf"}
 _NEED_A_CORPUS = {"text-dispersion", *NGRAM_MEASURES}
 # What a foreground model is asked when it does not decide the ranking.
@@ -65,16 +70,18 @@ def check_keyphrase_inputs(job: Job) -> None:
 
 def rank(job: Job) -> RankedList:
     measure = job.settings.keyness or DEFAULT_MEASURE
-    min_count = job.filters.min_count(job.corpus, _USUAL_MIN_COUNT)
-    by_lemma = job.filters.by_lemma(job.corpus, by_default=False)
-    ngrams = job.filters.count(job.corpus, min_count, by_lemma=by_lemma)
+    is_default = measure == DEFAULT_MEASURE
+    terms = TermCandidates(
+        job.corpus, job.settings.max_words, job.encoder() if is_default else None
+    )
+    ngrams = count_terms(job, terms) if is_default else _count_all(job)
     candidates = FilteredTypes(job.filters, ngrams)
     there = ngrams.elsewhere(job.background) if isinstance(job.background, StoredCorpus) else None
     reference = count_reference(ngrams, job.background, there)
     # A count measure's score is one of the count columns.
     ids, scores = candidates.ids, pd.DataFrame(index=candidates.ids)
-    if measure == DEFAULT_MEASURE:
-        scores = term_scores(ngrams, reference, ids, job.parts, job.prober())
+    if is_default:
+        scores = TermEvidence(ngrams, terms, reference, ids, job.parts).table(job.encoder())
     elif measure in NGRAM_MEASURES:
         assert isinstance(job.background, StoredCorpus)
         scores = ngram_scores(ngrams, reference, job.background, ids, measure)
@@ -83,7 +90,7 @@ def rank(job: Job) -> RankedList:
             ids, job.settings.max_contexts
         )
     if "shape" not in scores:
-        shape = ngrams.mean(term_shape, scores.index.to_numpy())
+        shape = chance(terms.shape_odds(ngrams, scores.index.to_numpy()))
         scores = scores.assign(phraseness=scores.get("phraseness", shape), shape=shape)
 
     def complete(table: pd.DataFrame, counts: DocumentCounts) -> pd.DataFrame:
@@ -109,10 +116,28 @@ def rank(job: Job) -> RankedList:
     if job.settings.foreground_model and measure not in MODEL_MEASURES:
         best = _model_keyness_of_best(job.model_pair(), ngrams, _at_least_one(rows, measure))
         rows = (table.join(best) for table in tables())
-    method = {"measure": measure, "min_count": min_count, "by_lemma": ngrams.by_lemma}
-    if job.background is None and measure == DEFAULT_MEASURE:
+    method = {"measure": measure, "min_count": ngrams.min_count, "by_lemma": ngrams.by_lemma}
+    if is_default:
+        method["cut"] = int(scores["above_cut"].sum())
+        log.info("Key phrases: the list is best cut after row %s.", f"{method['cut']:,}")
+    if is_default and job.background is None:
         method["reference"] = describe_general_language(job.corpus.lexicon.lang)
     return RankedList(_at_least_one(rows, measure), ngrams, method, in_background=there)
+
+
+def count_terms(job: Job, terms: TermCandidates) -> Ngrams:
+    """The well-formed candidates however rare, unless there are more than memory should hold."""
+    corpus, filters = job.corpus, job.filters
+    usual = 1 if terms.count() <= _MOST_OCCURRENCES_FOR_ALL else _USUAL_MIN_COUNT
+    by_lemma = filters.by_lemma(corpus, by_default=corpus.lexicon.language.nouns_have_cases)
+    min_count = filters.min_count(corpus, usual)
+    return filters.count(corpus, min_count, by_lemma=by_lemma, reach=terms.reach)
+
+
+def _count_all(job: Job) -> Ngrams:
+    corpus, filters = job.corpus, job.filters
+    by_lemma = filters.by_lemma(corpus, by_default=False)
+    return filters.count(corpus, filters.min_count(corpus, _USUAL_MIN_COUNT), by_lemma=by_lemma)
 
 
 def _scored(table: pd.DataFrame, measure: str) -> pd.DataFrame:

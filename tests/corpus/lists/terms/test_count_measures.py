@@ -78,10 +78,10 @@ def test_a_list_of_words_is_normalised_and_has_no_phrase_counts(keyphrases, tmp_
 
 
 def test_a_list_with_phrases_counts_them(keyphrases, tmp_path):
-    entries = {"the": 5000, "of": 4000, "Blue cheese": 9, "well-known": 4, "eat": 3}
+    entries = {"the": 5000, "of": 4000, "Blue cheese": 9, "well-aged": 4, "eat": 3}
     background = write_list(tmp_path / "list.tsv", entries)
-    f2 = keyphrases(["Mice eat well-known blue cheese."], background=background)["f2"]
-    assert f2[["blue cheese", "well-known", "Mice eat"]].tolist() == [9, 4, 0]
+    f2 = keyphrases(["Mice eat well-aged blue cheese."], background=background)["f2"]
+    assert f2[["blue cheese", "well-aged", "Mice eat"]].tolist() == [9, 4, 0]
 
 
 @pytest.mark.parametrize("spell", [str, str.lower])
