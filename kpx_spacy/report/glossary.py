@@ -69,7 +69,7 @@ MEANINGS = DESCRIPTIVE | SCORING
 
 # What `score` is, by the list's measure.
 SCORES = {
-    "idioms": "log2(odds of confidence × mean_confidence × freedom² × √distinct) "
+    "idiomaticity": "log2(odds of confidence × mean_confidence × freedom² × √distinct) "
     "+ 8 × cohesion, and 1.5 for each of up to two carrying words",
     "units": "cohesion × freedom, raised by exclusivity and at_edge, lowered after a determiner",
     "terms": "topicality × phraseness × spread × prominence",

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-MEASURE = "idioms"
+MEASURE = "idiomaticity"
 # What a row that the mask test did not reach is taken to have: a little less than most.
 _UNTESTED_COHESION = 0.45
 _BITS_OF_COHESION, _BITS_OF_A_CARRYING_WORD = 8.0, 1.5
