@@ -43,7 +43,8 @@ def mask_test(sampling: Sampling, types: Types, best_first: np.ndarray) -> pd.Da
             ]
             yield types.corpus.shard(int(str(number))), requests, groups
 
-    prober, tested = sampling.prober, []
+    prober = sampling.prober
+    tested: list[_Context] = []
     prober.score_missing((each[:2] for each in wanted()), "Scoring idioms", len(chosen))
     for shard, requests, groups in wanted():
         for group, log_probs in zip(groups, prober.evidence(shard, requests), strict=True):

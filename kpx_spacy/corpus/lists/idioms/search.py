@@ -15,7 +15,9 @@ from kpx_spacy.idioms.dictionary import Dictionary
 from kpx_spacy.text.spans import MAX_GAPPED_WORDS, Spans
 
 # Only a head that knows an idiom somewhere can tell where its words are meant literally.
-_KNOWS, _LITERAL = 0.5, 0.1
+_KNOWS = 0.5
+# A dictionary vouches for its entry, which the head may know less well than its own finds.
+_LITERAL, _LITERAL_IF_LISTED = 0.1, 0.02
 # Between rivals, a member speaks for its span above this membership.
 _EVEN_MEMBERSHIP = 0.1
 # Twice the finds outweigh one more member, unless that is the second word with a meaning.
@@ -49,7 +51,8 @@ class IdiomSearch:
         self._tagger, self._listed, self._lang = tagger, listed, listed.grammar.lang
         self._types = {key: number for number, key in enumerate(inventory["key"])}
         self._is_listed = inventory["listed"].to_numpy()
-        self._is_known = inventory["best"].to_numpy() >= _KNOWS
+        literal_below = np.where(self._is_listed, _LITERAL_IF_LISTED, _LITERAL)
+        self._literal_below = literal_below * (inventory["best"].to_numpy() >= _KNOWS)
         support = np.log(inventory["support"].clip(lower=_LEAST_SUPPORT))
         merit = _WEIGHT_OF_SUPPORT * support + _WEIGHT_OF_CARRYING * inventory["carrying"]
         self._merit = merit.to_numpy()
@@ -66,7 +69,6 @@ class IdiomSearch:
         type_, start, members = np.array(sorted(candidates), dtype=np.int64).reshape(-1, 3).T
         spans = Spans.from_members(shard, start, members)
         confidence = spans.mean(membership)
-        is_literal = self._is_known[type_] & (confidence < _LITERAL)
         found = Uses(
             shard,
             start,
@@ -74,7 +76,7 @@ class IdiomSearch:
             members=members,
             type=type_,
             confidence=confidence,
-            is_literal=is_literal,
+            is_literal=confidence < self._literal_below[type_],
             is_stump=np.zeros(len(start), dtype=bool),
         )
         return self._without_rivals(found)
@@ -120,7 +122,8 @@ class IdiomSearch:
                 return types[own] == types[other]
             if self._is_listed[types[other]] and members[other] < members[own]:
                 return False  # A dictionary may lack the longer idiom.
-            return 2 * len(members[own] & members[other]) >= min(sizes[own], sizes[other])
+            n_shared = len(members[own] & members[other])
+            return 2 * n_shared >= min(len(members[own]), len(members[other]))
 
         for own in np.lexsort([-merit, ~self._is_listed[found.type], found.is_literal]).tolist():
             others = {other for word in members[own] for other in taken.get(word, ())}

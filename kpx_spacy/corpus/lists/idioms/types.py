@@ -38,7 +38,7 @@ class IdiomTypes(Types):
                 self.record(uses[uses.counts])
                 np.add.at(sums, uses.type, _summands(uses))
                 np.fmax.at(best, uses.type[uses.counts], uses.confidence[uses.counts])
-                advance(np.count_nonzero(~shard.is_punct))
+                advance(int(np.count_nonzero(~shard.is_punct)))
         table = pd.DataFrame(sums, columns=_SUMS)
         mean = table.pop("confidence") / table.pop("matches")
         freedom = table["distinct"] / (table["distinct"] + table.pop("stumps"))
@@ -79,12 +79,16 @@ class IdiomTypes(Types):
 
 def _summands(uses: Uses) -> np.ndarray:
     counts, is_whole, is_new = uses.counts, ~uses.is_stump, ~uses.shard.is_repeat[uses.start]
-    columns = (
-        *(counts, counts & is_new, counts & uses.has_gap),
-        *(uses.is_literal & is_whole, uses.is_stump & is_new),
-        *(is_whole & is_new, (is_whole & is_new) * uses.confidence),
-    )
-    return np.stack(columns, axis=1)
+    columns = {
+        "frequency": counts,
+        "distinct": counts & is_new,
+        "gapped": counts & uses.has_gap,
+        "literal": is_whole & uses.is_literal,
+        "stumps": is_new & uses.is_stump,
+        "matches": is_new & is_whole,
+        "confidence": (is_new & is_whole) * uses.confidence,
+    }
+    return np.stack([columns[name] for name in _SUMS], axis=1)
 
 
 def _spelt(found: Occurrences) -> list[str]:

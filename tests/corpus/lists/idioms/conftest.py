@@ -13,7 +13,7 @@ KNOWN = [
     "unter die Lupe nehmen",
 ]
 # A word in a sentence that tells the head how sure to be there.
-CUES = {"literally": 0.0, "faintly": 0.3, "maybe": 0.4}
+CUES = {"literally": 0.0, "hardly": 0.05, "faintly": 0.3, "maybe": 0.4}
 _REACH = 14
 
 

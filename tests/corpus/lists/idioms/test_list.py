@@ -151,6 +151,12 @@ def test_an_entry_displaces_its_stump_but_not_a_longer_idiom(scripted):
     assert rows(results)["listed"].to_dict() == {"spill the beans": False, "the beans": True}
 
 
+def test_a_dictionarys_entry_gets_the_benefit_of_the_doubt(scripted):
+    texts = [f"They {word} spilled the beans." for word in ("now", "hardly", "literally")]
+    assert rows(scripted(texts))["frequency"].tolist() == [1]
+    assert rows(scripted(texts, dictionary=["spill the beans"]))["frequency"].tolist() == [2]
+
+
 def test_a_subcorpus_is_counted_like_the_rest(scripted):
     texts = [*TEXTS, "I literally spill the beans. We lose our temper."]
     documents = [Document(str(n), text, {"side": "ab"[n > 0]}) for n, text in enumerate(texts)]
