@@ -12,7 +12,7 @@ from kpx_spacy.mlm.engine import Engine
 from kpx_spacy.mlm.evidence import Evidence, Layout, whole_span_layout, word_by_word_layout
 from kpx_spacy.mlm.finetune.folder import ModelFolder
 
-KEYNESS_MEASURES = ("ideal", "simplified", "log_ratio")
+KEYNESS_MEASURES = ("ideal", "simplified", "log_ratio", "gain")
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,8 @@ class Keyness:
 
     `ideal` and `simplified` are the thesis's informativeness, with one word masked at a time.
     They differ only in a corpus, where `simplified` pools its evidence by word pair.
-    `log_ratio` is the bits that the foreground model gains on the phrase masked whole.
+    `log_ratio` is the bits that the foreground model gains on the phrase masked whole, and
+    `gain` is the same for each word.
     """
 
     measure: str = "ideal"
@@ -29,8 +30,12 @@ class Keyness:
     def __post_init__(self) -> None:
         check_choice("measure", self.measure, KEYNESS_MEASURES)
 
+    @property
+    def masks_whole(self) -> bool:
+        return self.measure in ("log_ratio", "gain")
+
     def layout(self, length: int) -> Layout:
-        if self.measure == "log_ratio":
+        if self.masks_whole:
             return whole_span_layout(length)
         return word_by_word_layout(length)
 
@@ -41,7 +46,9 @@ class Keyness:
 
     def score(self, foreground: Evidence, background: Evidence, length: int) -> np.ndarray:
         log_p, log_q = (self._log_probability(side, length) for side in (foreground, background))
-        return log_p - log_q if self.measure == "log_ratio" else pointwise_kl(log_p, log_q)
+        if not self.masks_whole:
+            return pointwise_kl(log_p, log_q)
+        return (log_p - log_q) / (length if self.measure == "gain" else 1)
 
     def _log_probability(self, evidence: Evidence, length: int) -> np.ndarray:
         parts = [evidence(*stretch) for stretch in self.stretches(length)]

@@ -32,7 +32,7 @@ class KeynessScorer(MaskedModelPipe):
         super().__init__(nlp, name, models, **engine_settings)
         check_range("max_words", max_words, 1, MAX_WINDOW)
         self.keyness, self.max_words = keyness, max_words
-        self.reads_inner_words = keyness.measure == "log_ratio"
+        self.reads_inner_words = keyness.masks_whole
         self._checked_sources: list[str] = []
         self.claim_attr(attr)
         add_score_extensions(attr)

@@ -20,6 +20,8 @@ def naive_keyness(foreground, background, words, measure):
         return dependent_and_independent(lambda part: [(oracle, part[0])], words, kind)
 
     (p, p_whole), (q, q_whole) = probabilities(foreground), probabilities(background)
+    if measure == "gain":
+        return math.log2(p_whole / q_whole) / len(words)
     return math.log2(p_whole / q_whole) if measure == "log_ratio" else pkl(p, q)
 
 
