@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kpx_spacy.arrays import running_total
-from kpx_spacy.text.function_words import NOUN_TAGS, is_acronym
+from kpx_spacy.text.function_words import NOUN_TAGS
 from kpx_spacy.text.spans import Spans
 from kpx_spacy.text.spelling import has_letter, normalised
 from kpx_spacy.text.term_candidates import is_content
@@ -45,6 +45,8 @@ SHAPE_BITS = {
 _PLAIN_WORD = re.compile(r"[^\W_]+([-'][^\W_]*)*")
 # Running text has at least this share of stop words. Tables and formulas have none.
 _STOP_WORDS_IN_PROSE = 0.3
+# A longer word in capitals is a heading, or stressed.
+_LONGEST_ABBREVIATION = 6
 
 
 class Roles(NamedTuple):
@@ -71,7 +73,7 @@ def shape_traits(spans: Spans, roles: Roles) -> Iterator[tuple[str, np.ndarray]]
     # Where every noun has a capital, a name is too much of a guess.
     yield "name", is_named(spans, roles) & (not text.language.capitalises_nouns)
     yield "half a name", (n_capitals > 0) & (n_capitals < n_content)
-    yield "acronym", (n_content == 1) * (is_acronym(text)[start] * _prose(text)[start])
+    yield "acronym", (n_content == 1) * (_is_abbreviation(text)[start] * _prose(text)[start])
     opens, closes = text.is_one_of(["("]), text.is_one_of([")"])
     yield "in brackets", spans.before(opens) & spans.after(closes)
     yield "before a bracket", spans.after(opens)
@@ -127,6 +129,16 @@ def _prose(text: Words) -> np.ndarray:
     """From 0 to 1, for each word's sentence."""
     share = text.in_sentence(text.is_stop) / np.diff(text.sentence_bounds)[text.sentence]
     return np.minimum(share / _STOP_WORDS_IN_PROSE, 1)
+
+
+@remembered
+def _is_abbreviation(text: Words) -> np.ndarray:
+    """As "NATO" and "mRNA" are."""
+
+    def test(form: str) -> bool:
+        return len(form) <= _LONGEST_ABBREVIATION and sum(map(str.isupper, form)) > 1
+
+    return text.where_form(test) & ~text.is_shouted
 
 
 @remembered

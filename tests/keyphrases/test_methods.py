@@ -205,7 +205,7 @@ def test_the_default_adds_topicality_to_the_shortlist_of_a_long_text(
     found = scores(nlp(tagged(text)))
     monkeypatch.setattr("kpx_spacy.keyphrases.methods.default._TOPICALITY", 0)
     expected = scores(nlp(tagged(text)))
-    shortlist = list(expected)[:30]
+    shortlist = list(expected)[:20]
     whole = plain.embed(" ".join(shortlist).split())
     cosines = {phrase: cos(plain.embed(phrase.split()), whole) for phrase in shortlist}
     for phrase, cosine in cosines.items():

@@ -23,7 +23,7 @@ _TOPICALITY = 3.0
 _ABSTRACT_WORDS = 150
 # Within a text's opening, position matters little.
 _OPENING_WORDS, _OPENING_SHARE = 40, 0.05
-_WORDS_PER_SHORTLISTED, _SHORTLIST_RANGE = 20, (30, 80)
+_WORDS_PER_SHORTLISTED, _SHORTLIST_RANGE = 20, (20, 80)
 
 
 @register_method("default")

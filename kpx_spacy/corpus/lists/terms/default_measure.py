@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from kpx_spacy.compute.budget import current_budget
 from kpx_spacy.corpus.columns.dispersion import Parts
 from kpx_spacy.corpus.columns.reference import Reference, type_texts
 from kpx_spacy.corpus.counting.filters import passing
@@ -59,6 +60,7 @@ _PASTED_WIDTH, _CHANCE_REPEATS = 2, 2
 # The share of a domain's terms that are well-formed candidates.
 _RECALL = 0.9
 _USUAL_TERM_RATE = 0.1
+_BYTES_PER_TYPE = 250
 
 
 class TermEvidence:
@@ -73,6 +75,11 @@ class TermEvidence:
         parts: Parts,
     ) -> None:
         self._ngrams, self._candidates = ngrams, candidates
+        current_budget().check_room(
+            _BYTES_PER_TYPE * len(ngrams),
+            f"The default ranking's tables of {len(ngrams):,} types",
+            "count fewer with a higher --min-count",
+        )
         shape = candidates.shape_odds(ngrams, ids)
         self.ids = ids = passing(
             ids,
