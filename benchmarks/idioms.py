@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import spacy
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -21,7 +22,7 @@ from kpx_spacy.idioms.dictionary import Dictionary
 from kpx_spacy.pipeline.sentences import read_words
 from kpx_spacy.readers import CorpusReader
 from kpx_spacy.readers.phrase_lists import read_phrase_list
-from kpx_spacy.tagger.gaps import set_gaps
+from kpx_spacy.tagger.gaps import member_tokens, set_gaps
 from kpx_spacy.tagger.idioms.finder import match_entries
 from kpx_spacy.tagger.idioms.labels import IDIOM
 from kpx_spacy.tagger.idioms.training_data import is_unseen
@@ -53,10 +54,13 @@ def main() -> None:
         dictionary = Dictionary(read_phrase_list(args.dictionary), args.lang)
         report_types(rows, entries_in(docs, dictionary), args.lang, args.share)
     elif args.protocol == "sentences":
-        report_scores(nlp, marked_sentences(args.data, nlp))
+        references = marked_sentences(args.data, nlp)
+        report_scores(tagged(nlp, references), references)
     else:
-        docs, _ = read_gold(args.data, spans_key="idioms", vocab=nlp.vocab, gaps=True)
-        report_scores(nlp, docs)
+        predicted = tagged(nlp, parseme_sentences(args.data, nlp, ()))
+        for kinds in (("VID",), ("VID", "LVC")):
+            print(" and ".join(kinds), end=": ")
+            report_scores(predicted, parseme_sentences(args.data, nlp, kinds))
 
 
 def ranked(docs: Iterable[Doc], lang: str) -> list[str]:
@@ -99,19 +103,41 @@ def marked_sentences(path: Path, nlp: Language) -> list[Doc]:
             for token in doc
             if part.start() <= token.idx + 2 * number < part.end() - 2
         ]
-        spans = [Span(doc, members[0], members[-1] + 1, IDIOM, kb_id=citation)] if members else []
-        doc.spans["idioms"] = spans
-        set_gaps(doc, "idioms", [members] * len(spans))
-        docs.append(doc)
+        docs.append(with_idioms(doc, [members] if members else [], citation))
     return docs
 
 
-def report_scores(nlp: Language, references: list[Doc]) -> None:
-    copies = (
-        Doc(nlp.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc])
-        for doc in references
-    )
-    examples = list(map(Example, nlp.pipe(copies), references))
+def parseme_sentences(path: Path, nlp: Language, kinds: tuple[str, ...]) -> list[Doc]:
+    """From cupt, or JSON Lines whose `mwes` have `tokens` and a `kind`."""
+    if path.suffix == ".jsonl":
+        sentences = [
+            (Doc(nlp.vocab, r["words"], r["spaces"]), [(e["kind"], e["tokens"]) for e in r["mwes"]])
+            for r in srsly.read_jsonl(path)
+        ]
+    else:
+        sentences = [
+            (doc, [(s.label_, [t.i for t in member_tokens(s)]) for s in doc.spans["chunks"]])
+            for doc in read_gold(path, vocab=nlp.vocab, gaps=True)[0]
+        ]
+    return [
+        with_idioms(doc, [own for kind, own in found if kind.startswith(kinds) and len(own) > 1])
+        for doc, found in sentences
+    ]
+
+
+def with_idioms(doc: Doc, idioms: list[list[int]], citation: str = "") -> Doc:
+    doc.spans["idioms"] = [Span(doc, own[0], own[-1] + 1, IDIOM, kb_id=citation) for own in idioms]
+    set_gaps(doc, "idioms", idioms)
+    return doc
+
+
+def tagged(nlp: Language, references: list[Doc]) -> list[Doc]:
+    spaced = (([t.text for t in doc], [bool(t.whitespace_) for t in doc]) for doc in references)
+    return list(nlp.pipe(Doc(nlp.vocab, *words) for words in spaced))
+
+
+def report_scores(predicted: list[Doc], references: list[Doc]) -> None:
+    examples = list(map(Example, predicted, references))
     n_expressions = sum(len(doc.spans["idioms"]) for doc in references)
     print(f"{len(references)} sentences, {n_expressions} expressions")
     for name, value in score_members(examples, spans_key="idioms").items():

@@ -28,6 +28,12 @@ def cite(
         after_gap = index > 0 and place - members[index - 1] > 1
         if after_gap and grammar.genitive and _ends_genitive(words, place - 1):
             rest.append(grammar.others[0])
+        elif (
+            after_gap
+            and place - members[index - 1] == 2
+            and _is_lost_article(words, place - 1, grammar)
+        ):
+            rest.append(lowered(words[place - 1]))
         if role == Role.VERB and _is_in_noun_phrase(words, place, grammar):
             rest.append(word)
         elif role == Role.VERB and not verb and (lemma := _verb(word, lemmas, place, grammar)):
@@ -135,6 +141,11 @@ def _is_in_noun_phrase(words: Sequence[str], place: int, grammar: Grammar) -> bo
     return is_compound or before in grammar.articles or before in grammar.possessives
 
 
+def _is_lost_article(words: Sequence[str], place: int, grammar: Grammar) -> bool:
+    """Alone between a preposition and its noun, it is no gap: "mit dem Rücken zur Wand"."""
+    return folded(words[place - 1]) in grammar.prepositions and words[place] in grammar.articles
+
+
 def _ends_genitive(words: Sequence[str], place: int) -> bool:
     word = normalised(words[place])
     return word == "'s" or (word == "'" and words[place - 1].endswith("s"))
@@ -164,6 +175,8 @@ def _plain_case(words: Sequence[str], place: int, grammar: Grammar) -> str:
     word = normalised(words[place])
     if word == word.lower() or word == "I":
         return word
+    if word.lower() in grammar.light_words:
+        return word.lower()
     before = normalised(words[place - 1]) if place else ""
     is_initial = not has_letter(before) and before not in (",", "-")
     if grammar.language.capitalises_nouns:

@@ -34,6 +34,7 @@ def cited(marked, lang, lemmas=None):
         ("Sie nahm/VERB ihren/OWN Hut/", "de", "seinen Hut nehmen"),
         ("Er wirbelt/VERB Staub/ auf/", "de", "Staub aufwirbeln"),
         ("Er hat Kritik laut/ werden/VERB lassen/", "de", "laut werden lassen"),
+        ("Wien - Mit/ dem Rücken/ zur/ Wand/", "de", "mit dem Rücken zur Wand"),
         ("Il a pris/VERB la/ parole/", "fr", "prendre la parole"),
     ],
 )
