@@ -1,5 +1,6 @@
 import threading
 
+import numpy as np
 import pytest
 
 from benchmarks.zipf_text import articles
@@ -34,9 +35,8 @@ def test_count_based_measures_load_no_model(rank, monkeypatch):
     assert not results.run["models"]
     assert results.run["lists"]["patterns"]["measure"] == "count-frames"
     patterns = results.patterns
-    assert (2 ** (patterns["score"] / patterns["attraction"])).to_numpy() == pytest.approx(
-        patterns["distinct"]
-    )
+    counts = patterns["attraction"] ** 0.5 * np.log2(patterns["distinct"])
+    assert patterns["score"].to_numpy() == pytest.approx(counts * patterns["shape"])
 
 
 def test_types_that_do_not_fit_are_refused_with_a_budget_that_holds_them(counted, monkeypatch):
