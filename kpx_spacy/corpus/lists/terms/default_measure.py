@@ -45,8 +45,9 @@ BITS = {
 }
 
 _CORE_TERMS, _ROUNDS, _EMBEDDED_WORDS = 200, 3, 8_000
-# A row that may well be this many bits commoner than in the background loses nothing.
-_FULL_KEYNESS, _LEAST_KEPT = 2.0, 0.001
+_DOUBLINGS_OF_A_SUBJECT, _LEAST_TRUST = 2, 0.4
+# A row that may well be this many bits commoner than elsewhere loses nothing.
+_FULL_OVER_LANGUAGE, _FULL_OVER_BACKGROUND, _LEAST_KEPT = 6, 2, 0.001
 # Keyness and counts order the rows whose odds are this many times those at the cut. Among those
 # that are all but certain, they alone do.
 _LIKELY, _GREATEST_LEAD = 2, 4
@@ -102,12 +103,14 @@ class TermEvidence:
         self._words = self._rows.words
         self._texts = type_texts(ngrams, self._words)
         self._general = general_probabilities(self._texts, ngrams.corpus.lexicon.lang)
-        self._keyness = np.fmin(self._words_log_ratio(), self._own_log_ratio(reference))
+        self._over_language = self._words_log_ratio()
+        self._over_background = self._own_log_ratio(reference)
 
     def table(self, engine: "Engine") -> pd.DataFrame:
         """The `score`, what it is made of, and `above_cut`."""
-        table = pd.DataFrame({"keyness": self._keyness}, index=self.ids)
-        table["topicality"] = 2 ** _bits(self.of_words() | self.meaning(engine))
+        keyness = np.fmin(self._over_language, self._over_background)
+        table = pd.DataFrame({"keyness": keyness}, index=self.ids)
+        table["topicality"] = self._trusted(2 ** _bits(self.of_words() | self.meaning(engine)))
         table["phraseness"], table["shape"] = self._shape, chance(self._shape)
         table["spread"], table["neighbours"] = 2 ** _bits(self.spread()), self.neighbours
         odds = table[["topicality", "phraseness", "spread"]].prod(axis=1).to_numpy()
@@ -122,8 +125,21 @@ class TermEvidence:
     def _claim_to_the_top(self) -> np.ndarray:
         """Few occurrences get the benefit of the doubt: a standard error more."""
         doubt = np.log2(np.e) / np.sqrt(self._ngrams.table["distinct"].to_numpy()[self.ids])
-        kept = np.clip((self._keyness + doubt) / _FULL_KEYNESS, _LEAST_KEPT, 1)
-        return kept * np.sqrt(self.neighbours)
+        shares = [
+            (self._over_language + doubt) / _FULL_OVER_LANGUAGE,
+            np.nan_to_num((self._over_background + doubt) / _FULL_OVER_BACKGROUND, nan=1),
+        ]
+        return np.clip(shares, _LEAST_KEPT, 1).prod(axis=0) * np.sqrt(self.neighbours)
+
+    def _trusted(self, topicality: np.ndarray) -> np.ndarray:
+        """A subject's core terms recur. A novel has no subject, only rare words that are alike."""
+        core = self._core(topicality * self._shape * 2 ** _bits(self.spread()))
+        doublings = np.log2(self.neighbours[core]).sum() / max(len(core), 1)
+        return topicality ** np.clip(doublings / _DOUBLINGS_OF_A_SUBJECT, _LEAST_TRUST, 1)
+
+    def _core(self, odds: np.ndarray) -> np.ndarray:
+        order = np.argsort(-odds, kind="stable")
+        return order[self._plain[order] > 0.5][:_CORE_TERMS]
 
     def spread(self) -> Traits:
         doublings = np.log2(self.neighbours)
@@ -164,8 +180,7 @@ class TermEvidence:
             of_words[words] = values
             return self._plain * summary(of_words)
 
-        order, core = np.argsort(-odds, kind="stable"), np.zeros(len(odds))
-        core[order[self._plain[order] > 0.5][:_CORE_TERMS]] = 1
+        core = np.bincount(self._core(odds), minlength=len(odds))
         in_core, in_terms, in_rows = (
             self._rows.word_sums(values)[words]
             for values in (core, chance(odds), np.ones(len(odds)))

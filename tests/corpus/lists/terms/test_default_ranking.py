@@ -37,7 +37,7 @@ def test_the_score_follows_from_its_columns_on_the_named_model_alone(rank, tiny_
     odds = table[["topicality", "phraseness", "spread"]].prod(axis=1)
     likely = 2 * odds[:cut].min()
     lead = (odds - likely).clip(lower=0)
-    kept = ((table["keyness"] + 1.4427 / table["distinct"] ** 0.5) / 2).clip(0.001, 1)
+    kept = ((table["keyness"] + 1.4427 / table["distinct"] ** 0.5) / 6).clip(0.001, 1)
     expected = odds.clip(upper=likely) + lead / (1 + lead / 4) * kept * table["neighbours"] ** 0.5
     np.testing.assert_allclose(table["score"], expected, rtol=1e-4)
     assert table["above_cut"].tolist() == [place < cut for place in range(len(table))]
