@@ -5,7 +5,7 @@ from collections.abc import Callable
 import spacy
 from spacy.language import Language
 
-from kpx_spacy.keyphrases.registry import default_encoder
+from kpx_spacy.mlm.defaults import default_encoder
 
 System = Callable[[list[str]], list[list[str]]]
 
