@@ -41,7 +41,7 @@ def test_an_abstract_gets_its_terms_and_no_verbs(nlp):
         ("of the", set()),
         ("ab" * 2000 + " cold feet", {"cold feet"}),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else None,
 )
 def test_hard_inputs(nlp, text, expected):
     assert set(scores(nlp(text))) == expected
