@@ -56,6 +56,7 @@ workflows:
   tagger: ["convert", "train", "evaluate", "package"]
   silver-tagger: ["prepare", "silver-labels", "train-silver"]
   english-head: ["train-english-head"]
+  german-head: ["train-german-head"]
   idiom-tagger: ["idiom-data", "train-idioms"]
   idiom-heads: ["idiom-heads-data", "train-idiom-heads"]
 
@@ -182,7 +183,7 @@ commands:
         --components.phrase_tagger.model="${vars.model}"
 
   - name: "train-english-head"
-    help: "Rebuild the shipped head from STREUSLE, into training/english/model-last"
+    help: "Rebuild the shipped English head from STREUSLE, into training/english/model-last"
     script:
       - 'python -m kpx_spacy convert "${vars.streusle_train}" --out corpus/streusle-train.spacy'
       - 'python -m kpx_spacy convert "${vars.streusle_dev}" --out corpus/streusle-dev.spacy'
@@ -190,6 +191,15 @@ commands:
         python -m spacy train configs/tagger.cfg --output training/english
         --paths.train corpus/streusle-train.spacy --paths.dev corpus/streusle-dev.spacy
         --components.phrase_tagger.model="${vars.model}"
+
+  - name: "train-german-head"
+    help: "Rebuild the shipped German head, in a checkout, into training/german/model-last"
+    script:
+      - "python -m kpx_spacy convert assets/chunks/de.marked --out corpus/german.spacy"
+      - >-
+        python -m spacy train configs/tagger.cfg --output training/german --nlp.lang de
+        --paths.train corpus/german.spacy --paths.dev corpus/german.spacy
+        --training.max_steps 400 --components.phrase_tagger.model="${vars.model}"
 
   - name: "idiom-data"
     help: "Match a dictionary in the corpus, and hold a tenth of its idioms out"
@@ -223,6 +233,14 @@ commands:
         python -m kpx_spacy idiom-data "${vars.novels_de}" --dictionary "${vars.wiktionary_de}"
         --examples assets/idioms/de.txt --literal assets/idioms/de-literal.txt --lang de
         --out corpus/idiom-heads/de.spacy
+      - >-
+        python -m kpx_spacy idiom-data "${vars.novels_en}" --dictionary "${vars.wiktionary_en}"
+        --examples assets/idioms/en.txt --literal assets/idioms/en-literal.txt --lang en
+        --per-entry 1 --out corpus/idiom-heads/xx/en.spacy
+      - >-
+        python -m kpx_spacy idiom-data "${vars.novels_de}" --dictionary "${vars.wiktionary_de}"
+        --examples assets/idioms/de.txt --literal assets/idioms/de-literal.txt --lang de
+        --per-entry 1 --out corpus/idiom-heads/xx/de.spacy
 
   - name: "train-idiom-heads"
     help: "Rebuild the shipped idiom heads, into training/idioms-LANG/model-last"
@@ -237,5 +255,6 @@ commands:
         --gpu-id ${vars.gpu_id} --components.idiom_tagger.model="${vars.model}"
       - >-
         python -m spacy train configs/idioms.cfg --output training/idioms-xx --nlp.lang xx
-        --paths.train corpus/idiom-heads --paths.dev corpus/idiom-heads
+        --paths.train corpus/idiom-heads/xx --paths.dev corpus/idiom-heads/xx
+        --training.max_steps 800
         --gpu-id ${vars.gpu_id} --components.idiom_tagger.model="${vars.model}"

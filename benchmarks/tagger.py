@@ -25,13 +25,14 @@ from kpx_spacy.tagger.component import PhraseTagger
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gold", type=Path, help="what `kpx convert` reads, or writes")
-    parser.add_argument("--pipeline", help="a trained one; else the shipped English head")
+    parser.add_argument("--pipeline", help="a trained one; else the shipped head")
+    parser.add_argument("--lang", default="en", help="of the shipped head")
     parser.add_argument("--keyphrases", action="store_true", help="JSON Lines with keyphrases")
     parser.add_argument("--thresholds", action="store_true", help="try 0.05 to 0.95")
     parser.add_argument("--untidy", action="store_true", help="lower case, all tokens spaced")
     args = parser.parse_args()
 
-    nlp = spacy.load(args.pipeline) if args.pipeline else spacy.blank("en")
+    nlp = spacy.load(args.pipeline) if args.pipeline else spacy.blank(args.lang)
     tagger = nlp.get_pipe("phrase_tagger") if args.pipeline else nlp.add_pipe("phrase_tagger")
     tagger.initialize()
     if args.keyphrases:

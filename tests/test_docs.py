@@ -20,7 +20,14 @@ def blocks(page, language):
 
 @pytest.mark.pretrained
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/commands.md", "docs/tagger.md", "docs/document-keyphrases.md"]
+    "page",
+    [
+        "README.md",
+        "docs/commands.md",
+        "docs/tagger.md",
+        "docs/idioms.md",
+        "docs/document-keyphrases.md",
+    ],
 )
 def test_python_examples_print_what_they_say(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -23,7 +23,7 @@ from kpx_spacy.cli import app
 from kpx_spacy.cli.init import init
 from kpx_spacy.store.tsv import read_tsv
 from kpx_spacy.tagger.head_layer import read_head
-from kpx_spacy.tagger.shipped import IDIOM_HEADS
+from kpx_spacy.tagger.shipped import IDIOM_HEADS, PHRASE_HEADS
 from tests.corpus.texts import varied
 from tests.tagger.examples import labelled, toy_texts
 from tests.tagger.idioms import toy
@@ -193,13 +193,15 @@ def test_a_tagger_trains_without_labels(run_workflow, tmp_path, name):
     assert phrases > negatives
 
 
-def test_the_workflow_english_head_writes_what_ships(run_workflow, toy_labels, tmp_path):
-    run_workflow("english-head", streusle_train="toy.iob", streusle_dev="toy.iob")
+@pytest.mark.parametrize(("name", "lang"), [("english", "en"), ("german", "de")])
+def test_a_heads_workflow_writes_what_ships(run_workflow, toy_labels, tmp_path, name, lang):
+    shutil.copytree(CHECKOUT / "assets/chunks", tmp_path / "assets/chunks")
+    run_workflow(f"{name}-head", streusle_train="toy.iob", streusle_dev="toy.iob")
     rebuilt, shipped = (
         read_head(path.read_bytes())[0]
         for path in (
-            tmp_path / "training/english/model-last/phrase_tagger/head.safetensors",
-            CHECKOUT / "kpx_spacy/tagger/weights/en.safetensors",
+            tmp_path / f"training/{name}/model-last/phrase_tagger/head.safetensors",
+            PHRASE_HEADS.file(lang),
         )
     )
     assert rebuilt.plan == shipped.plan

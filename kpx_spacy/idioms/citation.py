@@ -69,6 +69,8 @@ def idiom_key(citation: str, lang: str) -> str:
         last = max((place for place, slot in enumerate(body) if slot.is_carrying), default=-1)
         body = [s for s in body[: last + 1] if s.is_carrying or s.word in grammar.prepositions]
     keys = [_slot_key(slot, grammar) for slot in body if slot.word not in grammar.articles]
+    if grammar.language.capitalises_nouns:  # They were all read as nouns, "roten" too.
+        keys = [folded(grammar.lemma(key)) if grammar.is_carrying(key) else key for key in keys]
     keys += [folded(pattern.verb.word)] if pattern.verb else []
     return " ".join(sorted(keys)) or folded(citation)
 

@@ -219,8 +219,8 @@ def _verb_of_clause(verb: Slot, parts: Parts, body: Placed, start: int, end: int
     if not verb.word.startswith(particle) or (is_auxiliary and last and parts.verb(last[0])):
         return {}
     stem = frozenset({folded(verb.word.removeprefix(particle))})
-    earlier = (place for place in range(end - 1, start, -1) if place not in body)
-    earlier = chain(earlier, parts.in_clause(start - 1, -1, _CLAUSE))
+    inside = (place for place in range(end - 1, start, -1) if place not in body)
+    earlier = chain(inside, parts.in_clause(start - 1, -1, _CLAUSE))
     for place in [end] if ends_in_other_verb else earlier:
         # "seine" and "sein Haus" are no forms of the verb "sein".
         if is_form(place, stem) and parts.at(place) not in grammar.possessives:

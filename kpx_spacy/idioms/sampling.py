@@ -43,7 +43,7 @@ def sample_sentences(
     plain = sorted(set(heaps.pop(None, [])))
     chosen = sorted({item for heap in heaps.values() for item in heap})
     chosen += plain[::-1][: round(plain_share * len(chosen))]
-    return [Labelled(*item[1:], idioms_in(item[1], dictionary)) for item in sorted(chosen)]
+    return [Labelled(own, spaces, idioms_in(own, dictionary)) for _, own, spaces in sorted(chosen)]
 
 
 def idioms_in(words: Sequence[str], dictionary: Dictionary) -> list[Match]:

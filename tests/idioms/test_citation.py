@@ -53,6 +53,7 @@ def test_the_pipelines_lemma_comes_first():
         ("cut corners", "cut a corner", "en"),
         ("take advantage of", "take advantage", "en"),
         ("pull one's leg", "pull someone's leg", "en"),
+        ("roter Faden", "einen roten Faden", "de"),
         ("ins Gras beißen", "in das Gras beissen", "de"),
         ("jemandem auf den Zahn fühlen", "auf den Zahn fühlen", "de"),
     ],

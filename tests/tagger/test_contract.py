@@ -109,7 +109,7 @@ def test_it_shares_the_model_but_no_span_group(tiny_model):
 @pytest.mark.parametrize(
     ("lang", "config", "reason"),
     [
-        ("de", {}, "no head for the language 'de'"),
+        ("fr", {}, "no head for the language 'fr'"),
         ("en", {}, "reads distilbert/distilroberta-base, not"),
         ("en", {"head": small()}, "default settings"),
         ("en", {"tok2vec": CNN, "model": None}, "default settings"),
@@ -156,3 +156,11 @@ def test_english_works_at_once_and_from_disk(tmp_path):
         assert found[1].startswith("real estate")
     nlp.to_disk(tmp_path)
     assert_same(spacy.load(tmp_path)(texts[0]), nlp(texts[0]))
+
+
+@pytest.mark.pretrained
+def test_german_works_at_once():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("phrase_tagger")
+    doc = nlp("Nach wie vor wohnt Clara Schumann in einem alten Haus.")
+    assert [span.text for span in doc.spans["chunks"]] == ["Nach wie vor", "Clara Schumann"]
