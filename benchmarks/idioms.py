@@ -137,7 +137,7 @@ def tagged(nlp: Language, references: list[Doc]) -> list[Doc]:
 
 
 def report_scores(predicted: list[Doc], references: list[Doc]) -> None:
-    examples = list(map(Example, predicted, references))
+    examples = list(map(Example, predicted, references, strict=True))
     n_expressions = sum(len(doc.spans["idioms"]) for doc in references)
     print(f"{len(references)} sentences, {n_expressions} expressions")
     for name, value in score_members(examples, spans_key="idioms").items():

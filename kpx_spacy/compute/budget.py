@@ -10,7 +10,6 @@ from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -25,9 +24,6 @@ _BYTES_PER_ROW = 250
 _LEAST_ROWS, _MOST_ROWS = 250_000, 2_000_000
 _LEAST_DATABASE_BYTES = 200_000_000
 _LARGEST_REUSED_BLOCK = 31 * 2**20
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -93,9 +89,9 @@ def within(budget: Budget) -> Iterator[None]:
         _current.reset(token)
 
 
-def in_threads(
+def in_threads[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, by default on all the cores of the budget, and never far ahead of its reader."""
     if (threads := threads or current_budget().threads) == 1:
         yield from map(work, items)
@@ -118,5 +114,5 @@ def release_unused_memory() -> None:
         trim(0)
 
 
-def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:
+def for_each[Item](work: Callable[[Item], None], items: Iterable[Item]) -> None:
     deque(in_threads(work, items), maxlen=0)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -21,14 +21,13 @@ from kpx_spacy.errors import KpxError
 _WAVE_BYTES, _WAVE_TASKS = 250_000_000, 5_000
 _CONNECT_SECONDS = 10
 
-Result = TypeVar("Result")
 
 # In a Ray process: its latest setup and the function made from it, which may hold a model.
 _current: dict[str, Callable[[Any], Any]] = {}
 
 
 @contextmanager
-def connect(address: str) -> Iterator["Cluster"]:
+def connect(address: str) -> Iterator[Cluster]:
     """Join a running cluster. A caller who has joined one already stays in it."""
     if find_spec("ray") is None:
         if sys.version_info >= (3, 15):
@@ -67,7 +66,7 @@ class Cluster:
 
         return int(ray.cluster_resources().get(resource, 0))
 
-    def call(self, function: Callable[[], Result], *, on_gpus: bool) -> Result:
+    def call[Result](self, function: Callable[[], Result], *, on_gpus: bool) -> Result:
         """Ask a process like those that `map` would use."""
         import ray
 
@@ -132,7 +131,7 @@ def _versions() -> str:
     return f"kpx_spacy {__version__} and spaCy {version('spacy')}"
 
 
-def _attempt(function: Callable[[], Result]) -> Result | KpxError:
+def _attempt[Result](function: Callable[[], Result]) -> Result | KpxError:
     """Ray would bury a message for the user in tracebacks."""
     try:
         return function()
@@ -140,7 +139,7 @@ def _attempt(function: Callable[[], Result]) -> Result | KpxError:
         return error
 
 
-def _unwrapped(result: Result | KpxError) -> Result:
+def _unwrapped[Result](result: Result | KpxError) -> Result:
     if isinstance(result, KpxError):
         raise KpxError(f"On Ray: {result}")
     return result

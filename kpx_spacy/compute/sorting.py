@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kpx_spacy.compute.budget import Item, Result, current_budget, in_threads
+from kpx_spacy.compute.budget import current_budget, in_threads
 
 Columns = dict[str, np.ndarray]
 
@@ -107,7 +107,7 @@ class _Run(NamedTuple):
         return columns
 
 
-def grouped(
+def grouped[Item, Result](
     rows: Callable[[Item], Columns],
     items: Iterable[Item],
     reduce: Callable[[Columns], Result],

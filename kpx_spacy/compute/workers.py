@@ -29,7 +29,7 @@ Setup = Callable[[int], Callable[[Any], Any]]
 """From a worker's number to the function that does its tasks. It runs once in each worker."""
 Tasks = Iterable[tuple[Any, Any]]
 """Pairs of a note, which stays in this process, and a task."""
-TaskResults = Generator[tuple[Any, Any], None, None]
+TaskResults = Generator[tuple[Any, Any]]
 """Each task's note and its result."""
 Spread = Callable[[Setup, Tasks], TaskResults]
 

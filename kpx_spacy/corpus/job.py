@@ -48,7 +48,7 @@ class Job:
     pipeline: str | None  # the name and version of a trained one
     reading_notes: list[str]
     cluster: Cluster | None = None
-    new_prober: Callable[["Engine", "Devices", Path], CorpusProber] = CorpusProber
+    new_prober: Callable[[Engine, Devices, Path], CorpusProber] = CorpusProber
     probers: dict[str, CorpusProber] = field(default_factory=dict)
 
     def prober(self, model: str | None = None, *, with_adapter: bool = True) -> CorpusProber:
@@ -60,14 +60,14 @@ class Job:
             self.probers[model] = self.new_prober(engine, self._devices, self.store.folder)
         return self.probers[model]
 
-    def encoder(self) -> "Engine":
+    def encoder(self) -> Engine:
         """A model that the user named serves here too, so that the run fetches no other."""
         settings, lang = self.settings, self.corpus.lexicon.lang
         name = settings.encoder or settings.model or default_encoder(lang)
         return self.prober(name, with_adapter=name == settings.model).engine
 
     @cached_property
-    def _devices(self) -> "Devices":
+    def _devices(self) -> Devices:
         from kpx_spacy.corpus.scoring.devices import Devices
 
         return Devices(self.settings, self.cluster, self.store.resources)

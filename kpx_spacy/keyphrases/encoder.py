@@ -81,7 +81,7 @@ class Encoder:
     def word_states(self, texts: Sequence[Words], layer: int = -1) -> Iterator[np.ndarray]:
         """For each text, a vector for each word in its context."""
         passages = [self.passages(text) for text in texts]
-        return map(self.over_pieces, passages, self.passage_states(passages, layer))
+        return map(self.over_pieces, passages, self.passage_states(passages, layer), strict=True)
 
 
 def cut_into_passages(sentence_ends: np.ndarray, size: int) -> list[int]:

@@ -51,7 +51,7 @@ class Ranker:
         filled = [document for document in documents if len(document)]
         scores = list(self.method.score(filled, t5 or encoder)) if filled else []
         _check_scores(filled, scores)
-        ranked = map(self._choose, filled, scores, [encoder] * len(filled))
+        ranked = map(self._choose, filled, scores, [encoder] * len(filled), strict=True)
         return [next(ranked) if len(document) else [] for document in documents]
 
     def candidates(self, texts: Sequence[Words], engine: Engine) -> list[Candidates]:

@@ -33,7 +33,9 @@ class DocProber:
             _known.setdefault(doc, {}).setdefault((engine.identity, _digest(words)), KnownProbes())
             for doc, words in zip(batch.docs, batch.words, strict=True)
         ]
-        shifted = map(shift, (known.keys for known in self._per_doc), batch.doc_bounds)
+        shifted = map(
+            shift, (known.keys for known in self._per_doc), batch.doc_bounds[:-1], strict=True
+        )
         self._known = KnownProbes(
             np.concatenate(list(shifted)), np.concatenate([k.log_probs for k in self._per_doc])
         )

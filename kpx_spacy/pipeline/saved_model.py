@@ -29,7 +29,7 @@ class ModelSlot:
         self._home_process = os.getpid()
 
     @property
-    def engine(self) -> "Engine":
+    def engine(self) -> Engine:
         from kpx_spacy.mlm.engine import shared_engine
 
         if self._engine is None:

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import numpy as np
 from spacy.training import Example
@@ -18,7 +17,6 @@ from kpx_spacy.tagger.rows import MAX_PHRASE_WORDS, Rows
 
 log = logging.getLogger(__name__)
 
-_Number = TypeVar("_Number", int, np.ndarray)
 _ENOUGH_TO_DETECT = 500  # characters
 
 
@@ -113,5 +111,5 @@ def _aligned(example: Example, tokens: np.ndarray, key: str) -> Iterable[tuple[i
             yield first, min(end - first, MAX_PHRASE_WORDS + 1), span.label_ or LABEL
 
 
-def _key(first: _Number, length: _Number) -> _Number:
+def _key[Number: (int, np.ndarray)](first: Number, length: Number) -> Number:
     return first * (MAX_PHRASE_WORDS + 2) + length

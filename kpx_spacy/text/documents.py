@@ -1,7 +1,5 @@
 """What every reader yields and the corpus job takes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 

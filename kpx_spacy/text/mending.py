@@ -153,4 +153,4 @@ def _share(word: str, lang: str) -> float:
 
 def without(text: str, cuts: list[tuple[int, int]]) -> str:
     edges = [0, *(edge for cut in cuts for edge in cut), len(text)]
-    return "".join(map(text.__getitem__, map(slice, edges[::2], edges[1::2])))
+    return "".join(map(text.__getitem__, map(slice, edges[::2], edges[1::2], strict=True)))

@@ -156,7 +156,7 @@ class Words:
 
     def sentences(self, numbers: np.ndarray | slice = slice(None)) -> list[Sentence]:
         forms, form, spaces, bounds = self.forms, self.form, self.space_after, self.sentence_bounds
-        parts = map(slice, bounds[:-1][numbers], bounds[1:][numbers])
+        parts = map(slice, bounds[:-1][numbers], bounds[1:][numbers], strict=True)
         return [Sentence(forms[form[part]].tolist(), spaces[part].tolist()) for part in parts]
 
     def in_sentence(self, flags: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ class Sample(StoredCorpus):
 
 
 def draw_samples(
-    corpus: StoredCorpus, aligner: "Aligner", sizes: Sequence[int], seed: int
+    corpus: StoredCorpus, aligner: Aligner, sizes: Sequence[int], seed: int
 ) -> list[Sample]:
     """A sample for each number of documents. A larger one holds the smaller ones."""
     sentences = _eligible(corpus, aligner)
@@ -48,7 +48,7 @@ def draw_samples(
     return [Sample(corpus, sentences[sentences["document"].isin(order[:size])]) for size in sizes]
 
 
-def _eligible(corpus: StoredCorpus, aligner: "Aligner") -> pd.DataFrame:
+def _eligible(corpus: StoredCorpus, aligner: Aligner) -> pd.DataFrame:
     sentences = pd.concat([_sentences(shard, aligner) for shard in corpus], ignore_index=True)
     duplicates = corpus.duplicates.copies.query("is_whole")["document"]
     sentences = sentences[~sentences["document"].isin(duplicates)]
@@ -76,7 +76,7 @@ def _eligible(corpus: StoredCorpus, aligner: "Aligner") -> pd.DataFrame:
     return sentences
 
 
-def _sentences(shard: Shard, aligner: "Aligner") -> pd.DataFrame:
+def _sentences(shard: Shard, aligner: Aligner) -> pd.DataFrame:
     starts = shard.sentence_bounds[:-1]
     numbers, pieces = np.arange(len(starts)), np.zeros(len(starts), dtype=np.int64)
     for first in range(0, len(numbers), _SENTENCES_AT_ONCE):

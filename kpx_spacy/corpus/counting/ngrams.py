@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from kpx_spacy.arrays import find_sorted, running_total
-from kpx_spacy.compute.budget import Result
 from kpx_spacy.compute.sorting import Columns, Groups, by_key, joined, sort_order
 from kpx_spacy.corpus.counting.frequent import count_keys, frequent_keys
 from kpx_spacy.corpus.counting.tallies import DocumentCounts, commonest, count_by_document
@@ -96,7 +95,7 @@ class Ngrams(Types):
         """
         return pd.concat(self.described(ids, lambda table, _: table)).loc[ids]
 
-    def described(
+    def described[Result](
         self, ids: np.ndarray, use: Callable[[pd.DataFrame, DocumentCounts], Result]
     ) -> Iterator[Result]:
         """`use` of `describe`, for as many types at a time as fit in memory."""

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kpx_spacy.compute.budget import Result, current_budget, in_threads
+from kpx_spacy.compute.budget import current_budget, in_threads
 from kpx_spacy.compute.sorting import Columns, Groups, grouped, joined, sort_order
 from kpx_spacy.corpus.counting.tallies import commonest, count_values, pack_places, unpack_places
 from kpx_spacy.corpus.tokens.shard import Shard
@@ -127,7 +127,7 @@ class Types:
         np.divide(sums.T, self.table["distinct"].to_numpy()[ids], out=sums.T)
         return sums
 
-    def gathered(
+    def gathered[Result](
         self,
         features: Mapping[str, Feature],
         ids: np.ndarray,

@@ -42,7 +42,7 @@ Requests = Sequence[tuple[Layout, np.ndarray]]
 class AlignedSentences:
     """The sentences of a shard that hold some positions, with their words numbered afresh."""
 
-    def __init__(self, shard: Shard, positions: np.ndarray, engine: "Engine") -> None:
+    def __init__(self, shard: Shard, positions: np.ndarray, engine: Engine) -> None:
         numbers = np.unique(shard.sentence[positions])
         bounds = shard.sentence_bounds
         self._positions, owners = concatenated_ranges(bounds[numbers], bounds[numbers + 1])
@@ -60,7 +60,7 @@ class AlignedSentences:
 
 
 class CorpusProber:
-    def __init__(self, engine: "Engine", devices: "Devices", store: Path) -> None:
+    def __init__(self, engine: Engine, devices: Devices, store: Path) -> None:
         self.engine, self.devices = engine, devices
         self._store = store
         name = hashlib.blake2b(json.dumps(engine.identity).encode(), digest_size=12).hexdigest()

@@ -79,7 +79,7 @@ class Estimate:
 class RehearsingProber(CorpusProber):
     """Its probabilities go into `scratch`, and never into the store."""
 
-    def __init__(self, engine: "Engine", devices: "Devices", store: Path, *, scratch: Path) -> None:
+    def __init__(self, engine: Engine, devices: Devices, store: Path, *, scratch: Path) -> None:
         self._scratch = scratch
         super().__init__(engine, devices, store)
         self._n_windows = self._n_pieces = self._n_tagged = 0
@@ -156,7 +156,7 @@ def _made_up_tags(task: TaggingTask) -> Tagged:
     start, end = all_spans(text.starts_sentence, range(3, 4))
     finds = Spans(text, start, end)[rng.random(len(start)) < 1 / _WORDS_PER_FIND]
     finds = finds[finds.all(text.where_form(str.isalpha))]
-    citations = np.array(list(map(text.stretch, finds.start, finds.end)), dtype=object)
+    citations = np.array(list(map(text.stretch, finds.start, finds.end, strict=True)), dtype=object)
     return Tagged.of(rng.random(len(text)), finds.start, np.full(len(finds), 0b111), citations)
 
 

@@ -67,7 +67,7 @@ class TaggingTask(NamedTuple):
     def opening(self, n_words: int) -> Self:
         return self._replace(columns={name: own[:n_words] for name, own in self.columns.items()})
 
-    def run(self, engine: "Engine") -> Tagged:
+    def run(self, engine: Engine) -> Tagged:
         from kpx_spacy.tagger.idioms.finder import IdiomFinder, idioms_of
 
         try:

@@ -27,7 +27,7 @@ class ScoringTask(NamedTuple):
     probes: np.ndarray  # sorted
 
     @classmethod
-    def cut_from(cls, whole: Alignment, probes: np.ndarray) -> "ScoringTask":
+    def cut_from(cls, whole: Alignment, probes: np.ndarray) -> ScoringTask:
         """With no more of the text than needs to travel."""
         first, last = first_words(probes[[0, -1]]).tolist()
         words = slice(first, last + MAX_WINDOW)
@@ -59,7 +59,7 @@ class ScoringTask(NamedTuple):
             yield self.probes[start:end]
             start = end
 
-    def run(self, engine: "Engine") -> Scored:
+    def run(self, engine: Engine) -> Scored:
         engine.load()
         start = time.perf_counter()
         log_probs = engine.log_probs(self.alignment, self.probes)

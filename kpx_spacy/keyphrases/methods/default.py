@@ -29,7 +29,7 @@ _WORDS_PER_SHORTLISTED, _SHORTLIST_RANGE = 20, (20, 80)
 @register_method("default")
 def default(documents: Sequence[Candidates], encoder: Encoder) -> Iterator[np.ndarray]:
     scores = [termhood(document) + _prominence(document) for document in documents]
-    shortlists = list(map(_shortlist, documents, scores))
+    shortlists = list(map(_shortlist, documents, scores, strict=True))
     groups = [
         [document.phrases[number] for number in shortlist]
         for document, shortlist in zip(documents, shortlists, strict=True)

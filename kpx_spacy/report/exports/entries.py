@@ -57,7 +57,7 @@ def _examples(results: Results, shard: Shard, found: pd.DataFrame) -> pd.DataFra
     left, right = context_bounds(shard, start, end, _CONTEXT_CHARACTERS)
     texts = shard.texts(np.maximum(left, first), np.minimum(right, last))
     return found.assign(
-        example=list(map(_with_cuts, texts, left > first, right < last)),
+        example=list(map(_with_cuts, texts, left > first, right < last, strict=True)),
         source=results.corpus.catalogue(shard.number)["id"][shard.document[start]].to_numpy(),
     )
 

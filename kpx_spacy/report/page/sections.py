@@ -43,7 +43,7 @@ class Sections:
         ends = np.stack([bounds[:-1], bounds[1:] - 1], axis=1).ravel()
         names = corpus.look_up(ends)["id"].to_numpy() if field is None else in_order[ends]
         self._ends = [_span(name, name) for name in names[[0, -1]]]
-        self._labels = list(map(_span, names[::2], names[1::2]))
+        self._labels = list(map(_span, names[::2], names[1::2], strict=True))
 
     def __len__(self) -> int:
         return len(self._labels)

@@ -38,7 +38,7 @@ _LETTERS_OF_AN_ENDING = 3
 class TermCandidates:
     """With neither tags nor an `engine` that tells classes apart, stop words bound candidates."""
 
-    def __init__(self, corpus: StoredCorpus, max_words: int, engine: "Engine | None") -> None:
+    def __init__(self, corpus: StoredCorpus, max_words: int, engine: Engine | None) -> None:
         self._corpus, self._max_words = corpus, max_words
         # How a background writes a word does not make it a name here.
         self._own_lexicon = corpus.own_lexicon
@@ -106,7 +106,7 @@ class TermCandidates:
             normalised(form) if lexicon.language.capitalises_nouns else lowered(form, lexicon.lang)
         )
 
-    def _learn(self, engine: "Engine") -> None:
+    def _learn(self, engine: Engine) -> None:
         from kpx_spacy.keyphrases.class_probe import likeliest_classes, probe_for
 
         probe = probe_for(engine, self._corpus.lexicon.lang)

@@ -106,7 +106,7 @@ class TermEvidence:
         self._over_language = self._words_log_ratio()
         self._over_background = self._own_log_ratio(reference)
 
-    def table(self, engine: "Engine") -> pd.DataFrame:
+    def table(self, engine: Engine) -> pd.DataFrame:
         """The `score`, what it is made of, and `above_cut`."""
         keyness = np.fmin(self._over_language, self._over_background)
         table = pd.DataFrame({"keyness": keyness}, index=self.ids)
@@ -161,7 +161,7 @@ class TermEvidence:
             "short": self._rows.mean(is_short),
         }
 
-    def meaning(self, engine: "Engine") -> Traits:
+    def meaning(self, engine: Engine) -> Traits:
         """The encoder reads only the words of the likeliest rows. Others count as average."""
         odds = self._shape * 2 ** _bits(self.spread() | self.of_words())
         weight = self._rows.word_sums(odds)

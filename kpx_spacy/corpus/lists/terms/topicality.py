@@ -14,7 +14,7 @@ _RIDGE = 10.0
 _LARGEST_DEVIATION, _FEWEST_WORDS = 3, 200
 
 
-def word_vectors(words: list[str], engine: "Engine") -> np.ndarray:
+def word_vectors(words: list[str], engine: Engine) -> np.ndarray:
     """Unit vectors, taken from the average word, which they all resemble."""
     from kpx_spacy.keyphrases.encoder import Encoder, unit
 

@@ -46,7 +46,7 @@ class Repeats:
             np.savez(file, spans=self.spans, copies=copies, summary=summary)
 
     @classmethod
-    def load(cls, path: Path) -> "Repeats | None":
+    def load(cls, path: Path) -> Repeats | None:
         """None if the file is absent or damaged."""
         try:
             with path.open("rb") as file, np.load(file) as saved:
