@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from benchmarks.zipf_text import articles
 from kpx_spacy import KpxError
 from kpx_spacy.compute.budget import Budget, current_budget, in_threads, within
+from kpx_spacy.corpus.tokens.shard import Shard
 from tests.corpus.texts import varied
 
 LISTS = ["phrases", "keyphrases", "patterns"]
@@ -87,3 +90,21 @@ def test_the_top_of_a_list_is_read_across_its_parts(rank, monkeypatch):
 def test_a_folder_may_be_named_like_a_pattern(rank, tmp_path):
     results = rank(["red tape"], tmp_path / "it's [a]*" / "score=1", phraseness="count-pmi")
     assert results.phrases["phrase"].tolist() == ["red tape"]
+
+
+def test_a_shard_is_freed_as_soon_as_the_next_is_read(rank, monkeypatch):
+    monkeypatch.setattr("kpx_spacy.corpus.tokens.writing.SHARD_CHARACTERS", 5_000)
+    alive, build, most = weakref.WeakSet(), Shard.__init__, []
+
+    def watched(shard, *args, **kwargs):
+        build(shard, *args, **kwargs)
+        alive.add(shard)
+        most.append(len(alive))
+
+    monkeypatch.setattr(Shard, "__init__", watched)
+    gc.disable()
+    try:
+        rank(articles(5_000), min_count=2, **COUNT_BASED | {"keyness": "tf-idf"})
+    finally:
+        gc.enable()
+    assert len(most) > 100 and max(most) < 20

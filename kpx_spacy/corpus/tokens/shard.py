@@ -1,7 +1,7 @@
 """The words of a stretch of a stored corpus, with the keys by which it is counted."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -34,31 +34,25 @@ class Shard(Words):
         lexicon: Lexicon,
         memo: Memo | None = None,
     ) -> None:
-        super().__init__(self._array, lexicon)
+        # A method here would be a cycle, and keep every shard's arrays until a full collection.
+        super().__init__(partial(_array, tokens, first_document), lexicon)
         self.number, self.memo = number, memo or Memo()
-        self._tokens, self._first_document = tokens, first_document
+        self._tokens = tokens
         self.repeats = np.empty((0, 2), dtype=np.int32)
 
     @property
     def tokens(self) -> pa.Table:
         return self._tokens(None) if callable(self._tokens) else self._tokens
 
-    def _column(self, name: str) -> pa.ChunkedArray:
-        return (self._tokens([name]) if callable(self._tokens) else self._tokens)[name]
-
-    def _array(self, name: str) -> np.ndarray:
-        values = self._column(name).to_numpy()
-        return values + self._first_document if name == "document" else values
-
     def remember(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
         return self.memo.get(name, compute)
 
     def column(self, name: str) -> np.ndarray:
         """Strings stay in their file, where they take less room."""
-        return self._array(name) if name in CODED_COLUMNS else super().column(name)
+        return self._read(name) if name in CODED_COLUMNS else super().column(name)
 
     def coded(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        values, codes = coded(self._column(name))
+        values, codes = coded(_column(self._tokens, name))
         return values.to_numpy(zero_copy_only=False), codes
 
     @cached_property
@@ -71,7 +65,9 @@ class Shard(Words):
 
     @property
     def _written(self) -> pa.Array:
-        return self.memo.strings("forms", lambda: with_spaced(coded(self._column("text"))[0]))
+        return self.memo.strings(
+            "forms", lambda: with_spaced(coded(_column(self._tokens, "text"))[0])
+        )
 
     def is_one_of(self, forms: Iterable[str]) -> np.ndarray:
         found = pc.is_in(self.form_column, pa.array(list(forms), pa.large_string()))
@@ -146,3 +142,12 @@ class Shard(Words):
     @fact
     def _form_keys(self) -> np.ndarray:
         return hash_strings(self.forms)
+
+
+def _column(tokens: TokenSource, name: str) -> pa.ChunkedArray:
+    return (tokens([name]) if callable(tokens) else tokens)[name]
+
+
+def _array(tokens: TokenSource, first_document: int, name: str) -> np.ndarray:
+    values = _column(tokens, name).to_numpy()
+    return values + first_document if name == "document" else values
