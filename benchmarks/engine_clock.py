@@ -62,7 +62,7 @@ def engine_clock() -> Iterator[EngineWork]:
 def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
     """Operations a second of one large product, at best."""
     n_rows, n_in, n_out = _CPU_SHAPE if device.type == "cpu" else _ACCELERATOR_SHAPE
-    dense = Dense.of([torch.nn.Linear(n_in, n_out, device=device)], dtype)
+    dense = Dense(torch.nn.Linear(n_in, n_out, device=device), dtype)
     rows, times = torch.randn(n_rows, n_in, device=device, dtype=dtype), []
     for _ in range(6):
         start = time.perf_counter()

@@ -93,7 +93,7 @@ def _rehearse(job: Job) -> Estimate:
     seconds = time.perf_counter() - start
     models = [
         prober.measure(name)
-        for name, prober in job.probers.items()
+        for name, prober in (*job.probers.items(), *job.rough_probers.items())
         if isinstance(prober, RehearsingProber)
     ]
     size = results.run["corpus"]

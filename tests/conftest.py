@@ -101,3 +101,13 @@ def squeeze(monkeypatch):
             monkeypatch.setattr(f"kpx_spacy.compute.budget.Budget.{name}", value)
 
     return apply
+
+
+@pytest.fixture
+def allows_int8(monkeypatch):
+    """Even a tiny model gets a rough engine, where the precision is `auto` and the device a CPU."""
+    from kpx_spacy.mlm.devices import choose_device, has_quick_int8
+
+    if not has_quick_int8(choose_device("cpu")):
+        pytest.skip("this CPU gains nothing from int8")
+    monkeypatch.setattr("kpx_spacy.mlm.engine._LEAST_INT8_WIDTH", 0)

@@ -50,15 +50,27 @@ class Job:
     cluster: Cluster | None = None
     new_prober: Callable[[Engine, Devices, Path], CorpusProber] = CorpusProber
     probers: dict[str, CorpusProber] = field(default_factory=dict)
+    rough_probers: dict[str, CorpusProber] = field(default_factory=dict)
 
-    def prober(self, model: str | None = None, *, with_adapter: bool = True) -> CorpusProber:
-        """The prober for a model; by default, the one that scores phraseness."""
+    def prober(
+        self, model: str | None = None, *, with_adapter: bool = True, rough: bool = False
+    ) -> CorpusProber:
+        """The prober for a model; by default, the one that scores phraseness.
+
+        A `rough` one is for screening and tagging. Where nothing is quicker, it is the usual one.
+        """
         lang = self.corpus.lexicon.lang
         model = str(model or self.settings.model or default_model(lang))
         if model not in self.probers:
             engine = self._devices.engine(model, lang, with_adapter=with_adapter)
             self.probers[model] = self.new_prober(engine, self._devices, self.store.folder)
-        return self.probers[model]
+        usual = self.probers[model]
+        if rough and model not in self.rough_probers:
+            engine = self._devices.rough(usual.engine)
+            if engine is usual.engine:
+                return usual
+            self.rough_probers[model] = self.new_prober(engine, self._devices, self.store.folder)
+        return self.rough_probers[model] if rough else usual
 
     def encoder(self) -> Engine:
         """A model that the user named serves here too, so that the run fetches no other."""
@@ -76,8 +88,10 @@ class Job:
     def filters(self) -> Filters:
         return Filters(self.settings, lambda found: self.prober().holds_split_word(found))
 
-    def sampling(self, model: str | None = None) -> Sampling:
-        return Sampling(self.prober(model), self.settings.seed, self.settings.max_contexts)
+    def sampling(self, model: str | None = None, *, rough: bool = False) -> Sampling:
+        return Sampling(
+            self.prober(model, rough=rough), self.settings.seed, self.settings.max_contexts
+        )
 
     def model_pair(self) -> tuple[Sampling, Sampling]:
         """The foreground model and its base, which must split words alike."""

@@ -97,7 +97,7 @@ def rank_lists(job: Job) -> dict[str, Any]:
         "models": {
             name: prober.engine.identity._asdict()
             | {"device": prober.devices.name, "tuned_path": prober.engine.is_fast}
-            | {"finetuning": _finetuning(name)}
+            | {"finetuning": _finetuning(name), "screened_in_int8": name in job.rough_probers}
             for name, prober in job.probers.items()
         },
         "lists": methods,

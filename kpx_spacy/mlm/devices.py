@@ -12,6 +12,7 @@ import torch
 from kpx_spacy.errors import KpxError, check_choice
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+INT8 = "int8"  # only for rough engines: no user names it
 _FLASH_GENERATIONS = range(8, 13)  # Ampere to Blackwell
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,17 @@ def choose_precision(name: str, device: torch.device) -> str:
     if device.type == "mps":
         return "fp16"
     return "bf16" if _cpu_has_native_bf16() else "fp32"
+
+
+def has_quick_int8(device: torch.device) -> bool:
+    """With AVX2 or VNNI, int8 multiplies twice as fast as the CPU's best floating point.
+
+    With AMX, bf16 is so quick that turning the inputs into integers would cost what it saves.
+    """
+    if device.type != "cpu" or not torch.backends.mkldnn.is_available():
+        return False
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx2")) and not features.get("amx_bf16")
 
 
 def _cpu_has_native_bf16() -> bool:

@@ -12,6 +12,7 @@ import torch
 from kpx_spacy.mlm.alignment import Aligner, Alignment
 from kpx_spacy.mlm.devices import (
     DTYPES,
+    INT8,
     choose_device,
     choose_precision,
     enough_memory,
@@ -29,6 +30,7 @@ from kpx_spacy.mlm.loading import (
     no_head_error,
 )
 from kpx_spacy.mlm.passes import CONTEXT_PIECES, Frame, Passes, plan_passes
+from kpx_spacy.text.words import Sentence
 
 # On a CPU a batch's activations should stay in cache; an accelerator needs many rows to be busy.
 _TOKEN_BUDGETS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
@@ -36,6 +38,9 @@ _TOKEN_BUDGETS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
 _PROBES_PER_PLAN = 1 << 16
 # Attention takes time with the square of a row's length, so models that could read more don't.
 _MAX_POSITIONS = 512
+# Narrower models spend too little of their time on matrix products.
+_LEAST_INT8_WIDTH = 256
+_MADE_UP_SHAPE = (8, 14)
 
 
 class ModelIdentity(NamedTuple):
@@ -66,6 +71,7 @@ class Engine:
         self.n_layers: int = config.num_hidden_layers
         self.n_heads: int = config.num_attention_heads
         self.width: int = config.hidden_size
+        self.suits_int8 = self.is_fast and self.width >= _LEAST_INT8_WIDTH
         context = min(CONTEXT_PIECES, self.max_pieces)
         self._frame = Frame(prefix, suffix, self.aligner.mask_id, context)
         self._lock = threading.Lock()
@@ -86,14 +92,25 @@ class Engine:
 
     @cached_property
     def forward(self) -> FastForward | GeneralForward:
-        dtype = DTYPES[self.identity.precision]
+        dtype = (DTYPES | {INT8: torch.int8})[self.identity.precision]
         with enough_memory(self.device):
             if self.is_fast:
                 weights = load_encoder_weights(self.model, self.identity.adapter, self.device)
                 self._has_head = weights.head is not None
-                return FastForward(weights, dtype)
+                forward = FastForward(weights, dtype)
+                if dtype == torch.int8:
+                    forward.fit(self._made_up_rows(len(weights.embeddings.pieces)))
+                return forward
             model, self._has_head = load_encoder(self.model)
             return GeneralForward(model.to(self.device).requires_grad_(False), dtype)
+
+    def _made_up_rows(self, n_pieces: int) -> np.ndarray:
+        """A model's outsized dimensions show on any pieces, and most on frames, stops and masks."""
+        frame = self._frame
+        stops = self.aligner.align([Sentence([",", "."], [False, False])]).ids
+        rows = np.random.default_rng(0).integers(n_pieces // 50, n_pieces // 10, _MADE_UP_SHAPE)
+        rows[:, 4], rows[:, 8], rows[:, -1] = stops[0], frame.mask_id, stops[-1]
+        return np.array([[*frame.prefix, *row, *frame.suffix] for row in rows])
 
     def load(self, *, needs_head: bool = True) -> None:
         """Read the weights now. Hidden states need no masked-word head, but probes do."""
@@ -148,10 +165,12 @@ def shared_engine(
 ) -> Engine:
     """The engine for a hub name or folder. Callers with the same settings share one.
 
-    `lang` picks an X-MOD model's adapter when none is named.
+    `lang` picks an X-MOD model's adapter when none is named. `INT8` is a precision only for a
+    model that `suits_int8`, on a device that `has_quick_int8`.
     """
     chosen_device = choose_device(device)
-    precision = choose_precision(precision, chosen_device)
+    if precision != INT8:
+        precision = choose_precision(precision, chosen_device)
     adapter = choose_adapter(load_config(model), adapter, lang)
     identity = ModelIdentity(model_revision(model), adapter, precision)
     engine = _engines.get((identity, chosen_device))

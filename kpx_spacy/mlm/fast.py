@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 
 from kpx_spacy.mlm.attention import Attention
-from kpx_spacy.mlm.dense import Dense
+from kpx_spacy.mlm.dense import Dense, joined
 from kpx_spacy.mlm.devices import to_device
 from kpx_spacy.mlm.families import AdapterWeights, EncoderWeights, HeadWeights, LayerWeights
 from kpx_spacy.mlm.logits import Decoder, target_log_probs
@@ -29,8 +29,8 @@ _ROW_MULTIPLE = 16
 class _Adapter:
     def __init__(self, weights: AdapterWeights, activation: str, dtype: torch.dtype) -> None:
         self._norm, self._residual_is_normed = weights.norm, weights.residual_is_normed
-        self._down = Dense.of([weights.down], dtype, activation)
-        self._up = Dense.of([weights.up], dtype)
+        self._down = Dense(weights.down, dtype, activation)
+        self._up = Dense(weights.up, dtype, follows_activation=True)
 
     def __call__(self, hidden: Tensor) -> Tensor:
         normed = hidden if self._norm is None else self._norm(hidden)
@@ -43,10 +43,10 @@ class _Layer:
     def __init__(self, weights: LayerWeights, encoder: EncoderWeights, dtype: torch.dtype) -> None:
         self._norms_first = encoder.final_norm is not None
         self._attention_norm, self._output_norm = weights.attention_norm, weights.output_norm
-        self._query_key_value = Dense.of(weights.query_key_value, dtype)
-        self._attention_out = Dense.of([weights.attention_out], dtype)
-        self._up = Dense.of([weights.up], dtype, encoder.activation)
-        self._down = Dense.of([weights.down], dtype)
+        self._query_key_value = Dense(joined(weights.query_key_value), dtype)
+        self._attention_out = Dense(weights.attention_out, dtype)
+        self._up = Dense(weights.up, dtype, encoder.activation)
+        self._down = Dense(weights.down, dtype, follows_activation=True)
         self._adapter = weights.adapter and _Adapter(weights.adapter, encoder.activation, dtype)
 
     def project(self, hidden: Tensor) -> Tensor:
@@ -67,7 +67,9 @@ class _Layer:
 
 class _Head:
     def __init__(self, weights: HeadWeights, dtype: torch.dtype) -> None:
-        self._dense = Dense.of([weights.dense], torch.float32, weights.activation)
+        # Rounding to int8 would magnify last digits of fp32, which vary with a batch's size.
+        dense_dtype = dtype if dtype == torch.int8 else torch.float32
+        self._dense = Dense(weights.dense, dense_dtype, weights.activation)
         self._norm, self._decoder = weights.norm, Decoder(weights.decoder, dtype)
 
     def log_probs(self, hidden: Tensor, targets: Tensor) -> Tensor:
@@ -84,10 +86,17 @@ class FastForward:
         self._layers = [_Layer(layer, weights, dtype) for layer in weights.layers]
         self._head_weights = weights.head
 
+    def fit(self, rows: np.ndarray) -> None:
+        """Show int8's products what their inputs are like, before anything else."""
+        self._typical = self.states([rows], [len(self._layers)])[:, 0]
+
     @cached_property
     def _head(self) -> _Head:
         assert self._head_weights, "`Engine.load` refuses to probe a model without a head."
-        return _Head(self._head_weights, self._dtype)
+        head = _Head(self._head_weights, self._dtype)
+        if self._dtype == torch.int8:
+            head.log_probs(self._typical, torch.zeros(len(self._typical), dtype=torch.int64))
+        return head
 
     def log_probs(self, batch: Batch) -> Tensor:
         [(hidden, _)] = deque(self._encode(batch.blocks, batch.positions), maxlen=1)

@@ -28,15 +28,20 @@ class Decoder:
         self._layer = layer
         # No part is a single piece, which as the target would have no rival.
         cuts = list(range(_PIECES_AT_ONCE, len(layer.bias) - 1, _PIECES_AT_ONCE))
-        parts = zip(*(x.tensor_split(cuts) for x in (layer.weight, layer.bias)), strict=True)
-        self._parts = [
-            Dense(F.pad(weight, (0, _EXTRA_INPUTS), value=1), bias, dtype) for weight, bias in parts
-        ]
+        parts: Iterable[tuple[Tensor, Tensor]]
+        parts = zip(layer.weight.tensor_split(cuts), layer.bias.tensor_split(cuts), strict=True)
+        # What int8 gives is in fp32.
+        self._shifts = dtype != torch.int8
+        if self._shifts:
+            parts = ((F.pad(weight, (0, _EXTRA_INPUTS), value=1), bias) for weight, bias in parts)
+        self._parts = [Dense(Linear(*part), dtype) for part in parts]
 
     def __call__(self, hidden: Tensor, targets: Tensor) -> Iterator[Tensor]:
         """The logits of one part of the vocabulary after another."""
-        shift = (hidden * self._layer.weight[targets]).sum(dim=1) + self._layer.bias[targets]
-        rows = torch.cat([hidden, F.pad(-shift[:, None], (0, _EXTRA_INPUTS - 1))], dim=1)
+        rows = hidden
+        if self._shifts:
+            shift = (hidden * self._layer.weight[targets]).sum(dim=1) + self._layer.bias[targets]
+            rows = torch.cat([hidden, F.pad(-shift[:, None], (0, _EXTRA_INPUTS - 1))], dim=1)
         return (part(rows) for part in self._parts)
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from benchmarks.baselines import every_window_npmi
 from kpx_spacy.mlm import dense, logits
 from kpx_spacy.mlm.defaults import default_model
-from kpx_spacy.mlm.dense import Dense
+from kpx_spacy.mlm.dense import Dense, joined
 from kpx_spacy.mlm.engine import shared_engine
 from kpx_spacy.mlm.logits import Decoder, target_log_probs
 from kpx_spacy.text.words import Sentence
@@ -35,7 +35,7 @@ def test_each_kernel_gives_the_product(monkeypatch, uses_onednn, dtype, activati
     layers, rows = [torch.nn.Linear(40, 25), torch.nn.Linear(40, 8)], torch.randn(19, 40)
     expected = torch.cat([layer(rows) for layer in layers], dim=1)
     expected = getattr(F, activation)(expected) if activation else expected
-    found = Dense.of(layers, dtype, activation)(rows)
+    found = Dense(joined(layers), dtype, activation)(rows)
     assert found.dtype == dtype
     torch.testing.assert_close(found.float(), expected, atol=8 * torch.finfo(dtype).eps, rtol=0)
 

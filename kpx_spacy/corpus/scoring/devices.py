@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import cache, partial
+from typing import NamedTuple
 
 import torch
 
@@ -12,7 +13,7 @@ from kpx_spacy.compute.workers import Processes, TaskResults, Tasks
 from kpx_spacy.corpus.scoring.tagging_tasks import Tagged, TaggingTask
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.errors import KpxError
-from kpx_spacy.mlm.devices import choose_device, choose_precision
+from kpx_spacy.mlm.devices import INT8, choose_device, choose_precision, has_quick_int8
 from kpx_spacy.mlm.engine import Engine, ModelIdentity, shared_engine
 from kpx_spacy.mlm.loading import absolute_name
 from kpx_spacy.settings import RankSettings
@@ -23,6 +24,12 @@ _TASK_PIECES = {"cpu": 16_000, "mps": 64_000, "cuda": 256_000}
 _TASKS_IN_HAND = {"cuda": 2}
 
 _Order = tuple[str, ModelIdentity, ScoringTask | TaggingTask]
+
+
+class _Found(NamedTuple):
+    device: torch.device
+    precision: str
+    has_int8: bool
 
 
 class Devices:
@@ -37,20 +44,21 @@ class Devices:
             on_gpus = names == ["cuda"] or (names == ["auto"] and cluster.count("GPU") > 0)
             found = [cluster.call(partial(_resolve, names[0], settings.precision), on_gpus=on_gpus)]
             self.size = max(cluster.count("GPU" if on_gpus else "CPU"), 1)
-            self.name = f"{self.size} × {found[0][0]} of Ray"
+            self.name = f"{self.size} × {found[0].device} of Ray"
             self._spread = partial(cluster.map, partial(_start_worker, names), on_gpus=on_gpus)
         else:
             found = [_resolve(name, settings.precision) for name in names]
-            self.size, self.name = len(names), ",".join(str(device) for device, _ in found)
+            self.size, self.name = len(names), ",".join(str(each.device) for each in found)
             if self.size > 1:
                 threads = max(torch.get_num_threads() // self.size, 1)
                 processes = Processes(partial(_start_worker, names), self.size, threads=threads)
                 self._spread = resources.enter_context(closing(processes)).map
         # A score must not depend on which device happened to be free.
-        precisions = {precision for _, precision in found}
+        precisions = {each.precision for each in found}
         self._precision = precisions.pop() if len(precisions) == 1 else "fp32"
+        self._allows_int8 = settings.precision == "auto" and all(each.has_int8 for each in found)
         self._adapter = settings.adapter
-        self.task_pieces = min(_TASK_PIECES[device.type] for device, _ in found)
+        self.task_pieces = min(_TASK_PIECES[each.device.type] for each in found)
 
     def engine(self, model: str, lang: str, *, with_adapter: bool = True) -> Engine:
         """This process's engine. Where workers score, it only splits words into pieces."""
@@ -60,6 +68,13 @@ class Devices:
             model, adapter=adapter, device=device, precision=self._precision, lang=lang
         )
 
+    def rough(self, engine: Engine) -> Engine:
+        """The same model in the quickest precision that a ranking can bear, or `engine` itself."""
+        if not (self._allows_int8 and engine.suits_int8):
+            return engine
+        adapter = engine.identity.adapter
+        return shared_engine(engine.model, adapter=adapter, device="cpu", precision=INT8)
+
     def score(self, engine: Engine, tasks: Tasks) -> TaskResults:
         if self._spread is None:
             threads = _TASKS_IN_HAND.get(engine.device.type, 1)
@@ -68,9 +83,9 @@ class Devices:
         return self._spread((note, (model, engine.identity, task)) for note, task in tasks)
 
 
-def _resolve(name: str, precision: str) -> tuple[torch.device, str]:
+def _resolve(name: str, precision: str) -> _Found:
     device = choose_device(name)
-    return device, choose_precision(precision, device)
+    return _Found(device, choose_precision(precision, device), has_quick_int8(device))
 
 
 def _start_worker(devices: list[str], number: int) -> Callable[[_Order], Scored | Tagged]:

@@ -148,6 +148,8 @@ def _models(run: Record, columns: dict[str, set[str]]) -> Iterator[str]:
             f"The masked language model {file_name(name)} (revision {model['revision']}{adapter}) "
             f"was run in {model['precision']} on {model['device']}."
         )
+        if model.get("screened_in_int8"):
+            yield "Screening and tagging ran in int8."
         yield _finetuning(model.get("finetuning"), name == settings["foreground_model"])
     if lists := lists_with("topicality"):
         yield f"The model's word embeddings gave the topicality of the {lists}."
