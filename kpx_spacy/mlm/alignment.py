@@ -39,9 +39,9 @@ class Aligner:
 
     def __init__(self, model: str) -> None:
         # Imported late: the corpus job uses this module even when it runs no model.
-        from kpx_spacy.mlm.loading import load_tokenizer
+        from kpx_spacy.mlm.known_models import engine_tokenizer
 
-        tokenizer = load_tokenizer(model)
+        tokenizer = engine_tokenizer(model)
         self.mask_id: int = tokenizer.mask_token_id
         self.max_length: int = tokenizer.model_max_length
         self._unknown_id: int | None = tokenizer.unk_token_id

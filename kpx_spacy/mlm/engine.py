@@ -21,9 +21,9 @@ from kpx_spacy.mlm.devices import (
 from kpx_spacy.mlm.families import has_fast_path, load_encoder_weights
 from kpx_spacy.mlm.fast import FastForward
 from kpx_spacy.mlm.general import GeneralForward
+from kpx_spacy.mlm.known_models import engine_config
 from kpx_spacy.mlm.loading import (
     choose_adapter,
-    load_config,
     load_encoder,
     max_positions,
     model_revision,
@@ -62,7 +62,7 @@ class Engine:
         self.aligner = Aligner(model)
         self.token_budget = _TOKEN_BUDGETS[device.type]
         self.n_passes = 0
-        config = load_config(model)
+        config = engine_config(model)
         self.is_fast = has_fast_path(config)
         prefix, suffix = self.aligner.prefix, self.aligner.suffix
         n_positions = max_positions(config, self.aligner.max_length)
@@ -171,7 +171,7 @@ def shared_engine(
     chosen_device = choose_device(device)
     if precision != INT8:
         precision = choose_precision(precision, chosen_device)
-    adapter = choose_adapter(load_config(model), adapter, lang)
+    adapter = choose_adapter(engine_config(model), adapter, lang)
     identity = ModelIdentity(model_revision(model), adapter, precision)
     engine = _engines.get((identity, chosen_device))
     if engine is None:

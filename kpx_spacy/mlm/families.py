@@ -9,7 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from kpx_spacy.mlm.loading import load_config, load_encoder, plain_tensors
+from kpx_spacy.mlm.known_models import engine_config
+from kpx_spacy.mlm.loading import load_encoder, plain_tensors
 
 
 class Linear(NamedTuple):
@@ -203,7 +204,7 @@ def load_encoder_weights(name: str, adapter: str | None, device: torch.device) -
 
     transformers still downloads, reads other formats and old names, and finds what is wrong.
     """
-    config = load_config(name)
+    config = engine_config(name)
     with suppress(KeyError):
         return _Reader(plain_tensors(name, config), config, device).encoder(adapter)
     model, has_head = load_encoder(name)

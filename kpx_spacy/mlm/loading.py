@@ -1,4 +1,7 @@
-"""Reading a masked model and its tokenizer from the hub or a folder."""
+"""Reading a masked model and its tokenizer from the hub or a folder.
+
+transformers is imported late, since `known_models` need none of it.
+"""
 
 import hashlib
 import os
@@ -11,7 +14,7 @@ from typing import Any
 
 import safetensors.torch
 import torch
-import transformers
+from huggingface_hub import try_to_load_from_cache
 
 from kpx_spacy.errors import KpxError, check_choice
 
@@ -23,7 +26,8 @@ _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 @contextmanager
 def quiet(*, shows_progress: bool = False) -> Iterator[None]:
     """Keep transformers' reports, such as that on unused weights, off the screen."""
-    logging = transformers.utils.logging
+    from transformers.utils import logging
+
     verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     if not shows_progress:
@@ -57,7 +61,7 @@ def _read(load: Callable[..., Any], name: str, kind: str) -> Any:
     load = partial(load, name, trust_remote_code=False)
     try:
         with _without_conversion():
-            if commit := _cached_commit(name):
+            if commit := cached_commit(name):
                 with suppress(Exception), quiet():
                     return load(revision=commit, local_files_only=True)
             with quiet(shows_progress=not Path(name).is_dir()):
@@ -68,13 +72,13 @@ def _read(load: Callable[..., Any], name: str, kind: str) -> Any:
         raise KpxError(f"Cannot load {name!r} as {kind}. {_reason(name, error)}") from error
 
 
-def _cached_commit(name: str) -> str | None:
-    config = None if Path(name).is_dir() else _cached_file(name, "config.json")
+def cached_commit(name: str) -> str | None:
+    config = None if Path(name).is_dir() else cached_file(name, "config.json")
     return config.parent.name if config else None
 
 
-def _cached_file(name: str, file: str) -> Path | None:
-    found = transformers.utils.hub.try_to_load_from_cache(name, file)
+def cached_file(name: str, file: str) -> Path | None:
+    found = try_to_load_from_cache(name, file)
     return Path(found) if isinstance(found, str) else None
 
 
@@ -95,12 +99,16 @@ def _reason(name: str, error: Exception) -> str:
 
 
 def load_config(name: str, kind: str = _MASKED) -> Any:
-    return _read(transformers.AutoConfig.from_pretrained, name, kind)
+    from transformers import AutoConfig
+
+    return _read(AutoConfig.from_pretrained, name, kind)
 
 
 def load_any_tokenizer(name: str, kind: str) -> Any:
+    from transformers import AutoTokenizer
+
     def load(name: str, **options: Any) -> Any:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        tokenizer = AutoTokenizer.from_pretrained(name, **options)
         # Where the files are missing, transformers makes a tokenizer of special tokens alone.
         if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:
             raise KpxError(
@@ -142,12 +150,14 @@ def load_weights(model_class: Any, name: str, kind: str, *, needs_all: bool) -> 
 
 def load_encoder(name: str) -> tuple[Any, bool]:
     """A masked model, and whether its masked-word head is trained."""
-    return load_weights(transformers.AutoModelForMaskedLM, name, _MASKED, needs_all=False)
+    from transformers import AutoModelForMaskedLM
+
+    return load_weights(AutoModelForMaskedLM, name, _MASKED, needs_all=False)
 
 
 def plain_tensors(name: str, config: Any) -> dict[str, torch.Tensor]:
     """What the model's one safetensors file holds; nothing unless it is here, whole and plain."""
-    file = Path(name, _WEIGHTS) if Path(name).is_dir() else _cached_file(name, _WEIGHTS)
+    file = Path(name, _WEIGHTS) if Path(name).is_dir() else cached_file(name, _WEIGHTS)
     if file and not hasattr(config, "quantization_config"):
         with suppress(OSError, safetensors.SafetensorError):
             return safetensors.torch.load_file(file)
@@ -201,8 +211,9 @@ def model_revision(name: str) -> str:
     """What changes when the model does: its hub commit, or a hash of its folder's files."""
     folder = Path(name)
     if not folder.is_dir():
-        load_config(name)
-        return str(_cached_commit(name))
+        if not cached_commit(name):
+            load_config(name)
+        return str(cached_commit(name))
     digest = hashlib.sha1(usedforsecurity=False)
     for path in sorted(folder.iterdir()):
         if path.suffix in {".safetensors", ".bin", ".json", ".txt", ".model"}:
