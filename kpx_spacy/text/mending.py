@@ -85,11 +85,22 @@ def _may_be_contraction(text: str, lang: str) -> bool:
 
 @cache
 def _tokenizer(lang: str) -> Any:
-    import spacy
+    """The language's usual rules. Its own tokenizer may need further packages."""
+    from spacy import util
+    from spacy.tokenizer import Tokenizer
+    from spacy.vocab import Vocab
 
-    # Some languages' own tokenizers need further packages.
-    rules = {"@tokenizers": "spacy.Tokenizer.v1"}
-    return spacy.blank(lang, config={"nlp": {"tokenizer": rules}}).tokenizer
+    rules = util.get_lang_class(lang).Defaults
+    # With a vocabulary that works out nothing about words, it is built in a fraction of the time.
+    return Tokenizer(
+        Vocab(),
+        rules.tokenizer_exceptions,
+        util.compile_prefix_regex(rules.prefixes).search if rules.prefixes else None,
+        util.compile_suffix_regex(rules.suffixes).search if rules.suffixes else None,
+        util.compile_infix_regex(rules.infixes).finditer if rules.infixes else None,
+        rules.token_match,
+        rules.url_match,
+    )
 
 
 def line_end_cuts(text: str, lang: str) -> Iterator[tuple[int, int]]:
