@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from zipfile import BadZipFile
 
 import docx
@@ -31,6 +32,12 @@ _CONTENTS = left_out("tables of contents and indexes", BLOCK)
 _CONTENTS_STYLE = re.compile(r"toc ?(\d|heading)|index ?\d|table ?of ?figures", re.IGNORECASE)
 _CONTENTS_FIELD = re.compile(r"\s*(TOC|INDEX)\b")
 _PARAGRAPH = Role(after=BLOCK.after)
+_HEADING_STYLE = re.compile(r"heading ?\d|subtitle", re.IGNORECASE)
+_TITLE_STYLE = re.compile(r"heading ?1|title", re.IGNORECASE)
+_RUN_LOOKS = {"b": "bold", "i": "italic", "u": "underline", "highlight": "underline"}
+_OTHER_LOOKS = {"hyperlink": "link", "tc": "table"}
+_NUMBERING = "{*}pPr/{*}numPr/{*}numId"
+_OFF = ("0", "false", "off", "none")
 _ON = ("1", "true", "on")
 
 
@@ -46,7 +53,9 @@ def read(source: Source) -> Iterator[Document]:
     )
     source.log.left_out += Counter({str(_CONTENTS.counted_as): _empty_contents_fields(body)})
     collector = markup.TextCollector(_Roles(styles).role, source.log.left_out)
-    yield Document(source.name, collector.text_of(body))
+    looks_of = partial(_looks, styles) if source.wants_layout else None
+    text, layout = collector.text_and_layout(body, looks_of)
+    yield Document(source.name, text, layout=layout)
 
 
 class _Roles:
@@ -82,6 +91,26 @@ class _Roles:
     def _is_hidden_run(self, run: etree._Element) -> bool:
         own = _is_hidden(run)
         return _value(run, "{*}rPr/{*}rStyle") in self._hidden_styles if own is None else own
+
+
+def _looks(styles: dict[str, etree._Element], element: etree._Element) -> Iterator[str]:
+    """A run's own formatting overrides its character style's."""
+    name = markup.local_name(element)
+    if name == "r":
+        style = styles.get(_value(element, "{*}rPr/{*}rStyle"), element)
+        settings = [*style.iterfind("{*}rPr/*"), *element.iterfind("{*}rPr/*")]
+        is_on = {markup.local_name(s): s.get(qn("w:val")) not in _OFF for s in settings}
+        yield from {look for tag, look in _RUN_LOOKS.items() if is_on.get(tag)}
+    elif name == "p":
+        style = styles.get(_value(element, "{*}pPr/{*}pStyle"), element)
+        if _TITLE_STYLE.fullmatch(style_name := _value(style, "{*}name")):
+            yield "title"
+        elif _HEADING_STYLE.fullmatch(style_name):
+            yield "heading"
+        elif (_value(element, _NUMBERING) or _value(style, _NUMBERING)) not in ("", "0"):
+            yield "list"
+    elif name in _OTHER_LOOKS:
+        yield _OTHER_LOOKS[name]
 
 
 def _is_hidden(formatted: etree._Element) -> bool | None:

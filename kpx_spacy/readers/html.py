@@ -38,6 +38,20 @@ _BOOK_ROLES = {
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search"}
 _IN_CONTENT_AREA = "ancestor::main | ancestor::article"
 _INVISIBLE = re.compile(r"display\s*:\s*none")
+_LOOKS = {
+    "h1": "title",
+    **dict.fromkeys(["h2", "h3", "h4", "h5", "h6"], "heading"),
+    **dict.fromkeys(["b", "strong"], "bold"),
+    **dict.fromkeys(["i", "em", "cite", "dfn"], "italic"),
+    **dict.fromkeys(["u", "mark"], "underline"),
+    **dict.fromkeys(["li", "dt", "dd"], "list"),
+    **dict.fromkeys(["td", "th"], "table"),
+}
+_STYLE_LOOKS = {
+    "bold": re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE),
+    "italic": re.compile(r"font-style\s*:\s*(italic|oblique)", re.IGNORECASE),
+    "underline": re.compile(r"text-decoration(-line)?\s*:\s*underline", re.IGNORECASE),
+}
 _META = {
     "title": "//title",
     "author": "//meta[@name='author']/@content",
@@ -48,18 +62,36 @@ _META = {
 def read(source: Source) -> Iterator[Document]:
     root = markup.parse_html(source.read_text())
     meta = {name: root.xpath(f"normalize-space({path})") for name, path in _META.items()}
-    text = page_text(root, source.log.left_out)
-    yield Document(source.name, text, {name: str(value) for name, value in meta.items() if value})
+    yield page_document(source, root, {name: str(value) for name, value in meta.items() if value})
+
+
+def page_document(source: Source, root: etree._Element, meta: dict[str, str]) -> Document:
+    collector = _collector(root, source.log.left_out)
+    text, layout = collector.text_and_layout(root, _looks if source.wants_layout else None)
+    return Document(source.name, text, meta, layout)
 
 
 def page_text(root: etree._Element, counts: Counter[str]) -> str:
+    return _collector(root, counts).text_of(root)
+
+
+def _looks(element: etree._Element) -> Iterator[str]:
+    if look := _LOOKS.get(element.tag):
+        yield look
+    if element.tag == "a" and "href" in element.attrib:
+        yield "link"
+    if style := element.get("style"):
+        yield from (look for look, pattern in _STYLE_LOOKS.items() if pattern.search(style))
+
+
+def _collector(root: etree._Element, counts: Counter[str]) -> markup.TextCollector:
     for preformatted in root.iter("pre"):
         for element in preformatted.iter():
             element.text = element.text and element.text.replace("\n", markup.LINE_BREAK)
             if element is not preformatted:
                 element.tail = element.tail and element.tail.replace("\n", markup.LINE_BREAK)
     has_content_area = bool(root.xpath("//main | //article"))
-    return markup.TextCollector(partial(_role, has_content_area), counts).text_of(root)
+    return markup.TextCollector(partial(_role, has_content_area), counts)
 
 
 def _role(has_content_area: bool, element: etree._Element) -> Role:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import yaml
 from markdown_it import MarkdownIt
 
-from kpx_spacy.readers.html import page_text
+from kpx_spacy.readers.html import page_document
 from kpx_spacy.readers.markup import parse_html
 from kpx_spacy.readers.records import flat_meta
 from kpx_spacy.readers.source import BrokenFile, Source
@@ -25,7 +25,7 @@ _FRONT_MATTER = re.compile(
 def read(source: Source) -> Iterator[Document]:
     meta, body = _split_front_matter(source.read_text())
     page = parse_html(_MARKDOWN.render(body))
-    yield Document(source.name, page_text(page, source.log.left_out), meta)
+    yield page_document(source, page, meta)
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, str], str]:

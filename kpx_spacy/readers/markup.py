@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
+import numpy as np
 from lxml import etree
 
 from kpx_spacy.readers.source import BrokenFile
+from kpx_spacy.text.documents import Mark
 
 # Markers for what the elements mean, since white space in markup means nothing.
 LINE_BREAK = "\u2028"
@@ -27,6 +29,9 @@ _JOINTS = re.compile(rf"[-¬\xad]?[ \n]?{MID_WORD}[ {MID_WORD}]*| ?{GLUE}[ {GLUE
 # Read as HTML, these would hold the rest of the page.
 _EMPTY_IN_XHTML = re.compile(r"<(?:title|script|style|textarea|iframe)\b[^<>]*/>")
 _BREAKS = re.compile(rf"[ \n]?{LINE_BREAK}\s*")
+_NO_LETTERS = re.compile(r"\W+")
+
+LooksOf = Callable[[etree._Element], Iterable[str]]
 
 
 class Role(NamedTuple):
@@ -67,6 +72,26 @@ class TextCollector:
         for _ in self.walk(root):
             pass
         return self.take()
+
+    def text_and_layout(
+        self, root: etree._Element, looks_of: LooksOf | None
+    ) -> tuple[str, tuple[Mark, ...]]:
+        """Elements are traced by counting letters and digits, which `take` leaves as they are."""
+        if looks_of is None:
+            return self.text_of(root), ()
+        marks, starts, n_letters, n_counted = [], [], 0, 0
+        for event, element in self.walk(root):
+            n_letters += len(_NO_LETTERS.sub("", "".join(self._pieces[n_counted:])))
+            n_counted = len(self._pieces)
+            if event == "start":
+                starts.append(n_letters)
+            elif (start := starts.pop()) < n_letters:
+                marks += [(start, n_letters - 1, look) for look in looks_of(element)]
+        text = self.take()
+        masked = _NO_LETTERS.sub(lambda found: " " * len(found[0]), text).encode("ascii", "replace")
+        places = np.flatnonzero(np.frombuffer(masked, np.uint8) != ord(" "))
+        layout = (Mark(int(places[a]), int(places[b]) + 1, look) for a, b, look in sorted(marks))
+        return text, tuple(layout)
 
     def walk(self, root: etree._Element) -> Iterator[tuple[str, etree._Element]]:
         """Collect the text, pausing at the "start" and "end" of each element that is text."""

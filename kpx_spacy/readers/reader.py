@@ -41,7 +41,8 @@ class CorpusReader:
     skip_bad: List broken records in `log` and go on, instead of raising KpxError.
     encoding: That of the text files that are not Unicode, instead of detecting each one's.
     verbatim: Yield text as it is given, so that offsets point into it: asides such as
-        "[Applause]", line ends and empty documents stay.
+        "[Applause]", line ends and empty documents stay. Web pages, Markdown and Word files then
+        have their `layout`.
     spread: Where the markup files of a folder are parsed.
     """
 
@@ -102,6 +103,7 @@ class CorpusReader:
 def _documents(source: Source, *, verbatim: bool, is_alone: bool) -> Iterator[Document]:
     place = {"file": source.name, "folder": str(PurePosixPath(source.name).parent)}
     needs_place = source.found_in_folder or not is_alone
+    source.wants_layout = verbatim
     for whole in read_source(source):
         for document in [whole] if verbatim else cleaned(whole, source.log.left_out):
             yield replace(document, meta=place | document.meta) if needs_place else document

@@ -73,6 +73,7 @@ class Source:
     found_in_folder: bool = False
     options: ReadingOptions = ReadingOptions()
     log: ReadingLog = field(default_factory=ReadingLog)
+    wants_layout: bool = False
 
     @property
     def suffix(self) -> str:
