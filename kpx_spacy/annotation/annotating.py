@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.pipeline.records import Keyphrase
+from kpx_spacy.tagger.clues import set_layout
 from kpx_spacy.tagger.idioms.labels import LISTED
 from kpx_spacy.text.documents import Document
 
@@ -107,6 +108,8 @@ def _to_doc(document: Document, nlp: Language) -> Doc:
         )
     else:
         doc = nlp.make_doc(content)
+    if document.layout:
+        set_layout(doc, document.layout)
     if len(doc.text) > _LONG_TEXT_CHARACTERS:
         log.info("Annotating %s (%s tokens).", document.id, f"{len(doc):,}")
     doc.user_data |= {"generator": GENERATOR, "id": document.id, "meta": document.meta}

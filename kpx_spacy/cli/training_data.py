@@ -29,6 +29,10 @@ def convert(
         bool,
         typer.Option("--gaps", help="Keep expressions with gaps, for a head that links words."),
     ] = False,
+    names_files: Annotated[
+        bool,
+        typer.Option("--files", help="The column `file` names the texts. Their layout is kept."),
+    ] = False,
     lang: options.Lang = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
@@ -43,6 +47,7 @@ def convert(
         format=format,
         spans_key=spans_key,
         gaps=gaps,
+        files=names_files,
         lang=lang,
         text_column=text_column,
         encoding=encoding,

@@ -17,7 +17,7 @@ from kpx_spacy.mlm.defaults import default_model
 from kpx_spacy.pipeline.batch import LABEL, DocBatch
 from kpx_spacy.pipeline.extensions import add_score_extensions, add_span_getter
 from kpx_spacy.pipeline.scores import weigh_own_scores
-from kpx_spacy.tagger import head_layer
+from kpx_spacy.tagger import clues, head_layer
 from kpx_spacy.tagger.encoders import (
     LearntVectors,
     Vectors,
@@ -35,8 +35,8 @@ from kpx_spacy.tagger.links import EACH_WORD, LinkGold, link_scores, member_bits
 from kpx_spacy.tagger.rows import Rows, phrase_numbers, plan_rows
 from kpx_spacy.tagger.saving import HeadPipe
 from kpx_spacy.tagger.shipped import PHRASE_HEADS
+from kpx_spacy.tagger.studying import study
 from kpx_spacy.text.spans import Spans
-from kpx_spacy.text.words import Words
 
 _SAMPLE_SIZE = 50
 
@@ -110,15 +110,22 @@ class PhraseTagger(HeadPipe):
         return tuple(self.facts.labels) if self.facts else ()
 
     def initialize(
-        self, get_examples: Callable | None = None, *, nlp: Language | None = None
+        self,
+        get_examples: Callable | None = None,
+        *,
+        nlp: Language | None = None,
+        corpus: str | None = None,
     ) -> None:
-        """With examples, starts a new head. Without, loads the shipped one if it has none."""
+        """With examples, starts a new head. Without, loads the shipped one if it has none.
+
+        A head that learns from plain text first does so on `corpus`, else on the examples.
+        """
         sample = list(islice(get_examples(), _SAMPLE_SIZE)) if get_examples else []
         labels, min_words = self._survey(get_examples() if get_examples else [])
-        if labels:
+        if get_examples and labels:
             width, fingerprint = self._start_encoder(sample)
             facts = HeadFacts(str(self.plan), width, labels, min_words, fingerprint)
-            head_layer.build_head(self.head, facts)
+            study(head_layer.build_head(self.head, facts), self.nlp, corpus, get_examples())
             weigh_own_scores(self.nlp, self.name, self.spans_key)
         elif len(sample) > 1:  # `nlp.initialize()` makes up a single example
             raise KpxError(
@@ -150,6 +157,13 @@ class PhraseTagger(HeadPipe):
         if self._has_default_model and self.nlp.lang == "en":
             check_language(sample, "en")
         return probe_encoder(self.models["model"].engine, self.plan.reading)
+
+    def score(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
+        examples = list(examples)
+        # spaCy has predicted on the bare text of the references.
+        if clues.LAYOUT in self.plan.clues and (docs := clues.hand_over_layout(examples)):
+            self.annotate(DocBatch(docs))
+        return super().score(examples, **cfg)
 
     def annotate(self, batch: DocBatch) -> None:
         self.store(batch, self.find(batch))
@@ -188,7 +202,7 @@ class PhraseTagger(HeadPipe):
         parts = [(*np.zeros((2, 0), dtype=np.int64), *np.zeros((2, 0), dtype=np.float32))]
         if len(batch.text):
             vectors = self._vectors(batch, is_train=False)
-            for rows in self._rows(batch.text):
+            for rows in self._rows(batch):
                 output = self.head.predict((vectors(rows), rows, None))
                 columns = rows.spans.start, rows.spans.end, *output
                 parts.append(tuple(values[rows.is_own] for values in columns))
@@ -221,10 +235,12 @@ class PhraseTagger(HeadPipe):
         self.initialize()
         self._frozen.room = self._cache_bytes
         set_dropout_rate(self.model, drop)
+        if clues.LAYOUT in self.plan.clues:
+            clues.hand_over_layout(examples)
         batch = DocBatch([example.predicted for example in examples])
         gold = self._gold(examples, batch)
         vectors = self._vectors(batch, is_train=True)
-        for rows in self._rows(batch.text, gold.documents):
+        for rows in self._rows(batch, gold.documents):
             inputs = (vectors(rows), rows, Lesson(gold.targets(rows), drop))
             loss, backprop = self.head.begin_update(inputs)
             losses[self.name] += float(loss)
@@ -247,7 +263,14 @@ class PhraseTagger(HeadPipe):
             return LearntVectors(self.tok2vec, batch, is_train)
         return partial(self._frozen, self.models["model"].engine)
 
-    def _rows(self, text: Words, documents: np.ndarray | None = None) -> Iterable[Rows]:
+    def _rows(self, batch: DocBatch, documents: np.ndarray | None = None) -> Iterable[Rows]:
         lengths = range(self.facts.min_words, self.plan.max_words + 1)
         lengths = EACH_WORD if self.plan.links else lengths
-        return plan_rows(text, lengths, self.plan.context_words, documents)
+        clues.add_columns(batch, self.plan.clues)
+        return plan_rows(
+            batch.text,
+            lengths,
+            self.plan.context_words,
+            documents,
+            with_openings=self.plan.reads_title,
+        )

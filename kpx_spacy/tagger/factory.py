@@ -9,7 +9,8 @@ from spacy.pipeline import Pipe
 from spacy.util import registry
 from thinc.api import Model
 
-import kpx_spacy.tagger.architectures  # noqa: F401
+import kpx_spacy.tagger.architectures
+import kpx_spacy.tagger.keyphrase_architectures  # noqa: F401
 from kpx_spacy.errors import KpxError
 from kpx_spacy.pipeline.extensions import add_score_extensions, add_span_getter
 from kpx_spacy.pipeline.factory import ENGINE_DEFAULTS

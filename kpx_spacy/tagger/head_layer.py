@@ -14,13 +14,13 @@ from thinc.api import ArgsKwargs, Model, PyTorchShim, xp2torch
 
 from kpx_spacy.errors import KpxError, check_range
 from kpx_spacy.tagger.features import Reading
-from kpx_spacy.tagger.heads.head import Lesson
+from kpx_spacy.tagger.heads.head import Head, Lesson
 from kpx_spacy.tagger.rows import MAX_PHRASE_WORDS, MAX_ROW_WORDS, Rows
 
 _FACTS = "facts.json"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class HeadPlan:
     """What a config says of a head."""
 
@@ -30,12 +30,14 @@ class HeadPlan:
     context_words: int = 0
     ranks: bool = False
     links: bool = False  # It links members, at most `max_words` apart, and judges no spans.
+    clues: tuple[str, ...] = ()  # what it reads from a Doc besides its words
+    reads_title: bool = False
 
     def __post_init__(self) -> None:
         check_range("max_words", self.max_words, 1, MAX_PHRASE_WORDS)
         check_range("context_words", self.context_words, 0, MAX_ROW_WORDS)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         """All that trained weights depend on. Saved heads hold it, so it must never change."""
         settings = [self.build.keywords, self.reading, self.context_words]
         return " ".join(map(str, [self.build.func.__name__, *settings]))
@@ -66,7 +68,7 @@ def head_layer(plan: HeadPlan, learn_rate_factor: float = 1.0, **training: Any) 
     return Model("phrase_head", _forward, attrs=attrs)
 
 
-def build_head(layer: Model, facts: HeadFacts) -> torch.nn.Module:
+def build_head(layer: Model, facts: HeadFacts) -> Head:
     module = layer.attrs["plan"].build(facts.n_inputs, len(facts.labels), **layer.attrs["training"])
     layer.shims[:] = [_HeadShim(module, {"lr_scale": layer.attrs["learn_rate_factor"]})]
     layer.attrs["facts"] = facts

@@ -47,9 +47,10 @@ def trained(steps=40, nlp=None, **config):
     examples = [labelled(nlp, text) for text in toy_texts(32)]
     fix_random_seed(0)
     nlp.initialize(lambda: examples)
+    earlier = [name for name in nlp.pipe_names if name.endswith("parser")]
     optimizer = Adam(0.02)
     for step in range(steps):
-        nlp.update(examples[step % 4 :: 4], sgd=optimizer, drop=0.05)
+        nlp.update(examples[step % 4 :: 4], sgd=optimizer, drop=0.05, annotates=earlier)
     return nlp
 
 

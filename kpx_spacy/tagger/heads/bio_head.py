@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from kpx_spacy.arrays import best_without_overlap, concatenated_ranges
+from kpx_spacy.arrays import concatenated_ranges
 from kpx_spacy.tagger.heads.context import StateHead
 from kpx_spacy.tagger.heads.crf import (
     BEGIN,
@@ -17,14 +17,16 @@ from kpx_spacy.tagger.heads.crf import (
     potentials,
     span_probabilities,
 )
-from kpx_spacy.tagger.heads.head import Lesson
+from kpx_spacy.tagger.heads.head import Lesson, longest_phrases
 from kpx_spacy.tagger.rows import Rows
 
 
 class BioHead(StateHead):
     """Tags words. A span's probability is that of its tags, so a threshold applies here too."""
 
-    def __init__(self, n_inputs: int, n_labels: int, *, width: int, crf: bool, **more: Any) -> None:
+    def __init__(
+        self, n_inputs: int, n_labels: int, *, width: int, crf: bool = True, **more: Any
+    ) -> None:
         super().__init__(n_inputs, n_labels, width=width, **more)
         self.emissions = nn.Linear(width, 3)
         self.transitions = nn.Parameter(torch.zeros(3, 3), requires_grad=crf)
@@ -34,7 +36,7 @@ class BioHead(StateHead):
         return span_probabilities(steps, rows.first, rows.length).to(words)
 
     def loss(self, words: Tensor, rows: Rows, lesson: Lesson) -> Tensor:
-        emissions, tags = self.emissions(words), _tags(rows, lesson.targets >= 0)
+        emissions, tags = self.emissions(words), bio_tags(rows, lesson)
         if not self.transitions.requires_grad:
             wanted = torch.as_tensor(tags, device=words.device)
             return F.cross_entropy(emissions, wanted, reduction="sum")
@@ -42,9 +44,8 @@ class BioHead(StateHead):
         return negative_log_likelihood(steps, tags).to(words)
 
 
-def _tags(rows: Rows, is_phrase: np.ndarray) -> np.ndarray:
-    """Of phrases that overlap, tags can hold only one: the longest."""
-    chosen = best_without_overlap(rows.first, rows.length, rows.length * is_phrase, 1)
+def bio_tags(rows: Rows, lesson: Lesson) -> np.ndarray:
+    chosen = longest_phrases(rows, lesson)
     first = rows.first[chosen]
     tags = np.full(len(rows.word), OUTSIDE)
     tags[concatenated_ranges(first, first + rows.length[chosen])[0]] = INSIDE

@@ -1,5 +1,7 @@
 """From an encoder's states to the narrower word vectors that a head decides on."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -19,7 +21,13 @@ class StateHead(Head):
     """
 
     def __init__(
-        self, n_inputs: int, n_labels: int, *, width: int, lstm: bool, adversarial: float = 0.0
+        self,
+        n_inputs: int,
+        n_labels: int,
+        *,
+        width: int,
+        lstm: bool = True,
+        adversarial: float = 0.0,
     ) -> None:
         super().__init__(width, n_labels)
         self.adversarial = adversarial
@@ -33,12 +41,13 @@ class StateHead(Head):
         words = self.project(drop(self.standardise(features, learns=bool(lesson)), dropout))
         if lesson and self.adversarial:
             trial = words.detach().requires_grad_()
-            loss = self.loss(self._in_context(trial, rows, dropout), rows, lesson)
+            loss = self.loss(self.in_context(trial, rows, dropout), rows, lesson)
             uphill = F.normalize(torch.autograd.grad(loss, trial)[0], dim=1)
             words = words + self.adversarial * words.detach().norm(dim=1, keepdim=True) * uphill
-        return self._in_context(words, rows, dropout)
+        return self.in_context(words, rows, dropout)
 
-    def _in_context(self, words: Tensor, rows: Rows, dropout: float) -> Tensor:
+    def in_context(self, words: Tensor, rows: Rows, dropout: float) -> Tensor:
+        """What follows the projection. Heads that read further inputs add them here."""
         starts = words.new_tensor(rows.starts_sentence)[:, None]
         words = F.gelu(words + starts * self.sentence_start)
         if self.lstm is not None:
@@ -86,24 +95,38 @@ class BiLstm(nn.Module):
         self.leftward = nn.LSTM(width, width - width // 2)
 
     def forward(self, words: Tensor, bounds: np.ndarray) -> Tensor:
-        starts, sizes = bounds[:-1], np.diff(bounds)
-        # Rows of like length go together, which bounds the padding.
-        size_class = np.ceil(np.log2(np.maximum(sizes, 16)) / 1.5)
-        directions = []
-        for lstm, origin, step in (
-            (self.rightward, starts, 1),
-            (self.leftward, bounds[1:] - 1, -1),
-        ):
-            places, outputs = [], []
-            for rows in (size_class == value for value in np.unique(size_class)):
-                time = np.arange(sizes[rows].max())[:, None]
-                is_word = time < sizes[rows]
-                place = np.where(is_word, origin[rows] + step * time, 0)
-                read = lstm(take(words, place.ravel()).view(*place.shape, -1))[0]
-                outputs.append(take(read.flatten(0, 1), np.flatnonzero(is_word)))
-                places.append(place[is_word])
-            directions.append(take(torch.cat(outputs), np.argsort(np.concatenate(places))))
-        return torch.cat(directions, dim=1)
+        rightward = along_rows(lambda rows: self.rightward(rows)[0], words, bounds, 1)
+        leftward = along_rows(lambda rows: self.leftward(rows)[0], words, bounds, -1)
+        return torch.cat([rightward, leftward], dim=1)
+
+
+def along_rows(
+    read: Callable[[Tensor], Tensor], words: Tensor, bounds: np.ndarray, step: int
+) -> Tensor:
+    """Applies `read` to (time, row, width). It must not look ahead, where the padding is."""
+    origin, sizes = bounds[:-1] if step > 0 else bounds[1:] - 1, np.diff(bounds)
+    # Rows of like length go together, which bounds the padding.
+    size_class = np.ceil(np.log2(np.maximum(sizes, 16)) / 1.5)
+    places, outputs = [], []
+    for rows in (size_class == value for value in np.unique(size_class)):
+        time = np.arange(sizes[rows].max())[:, None]
+        is_word = time < sizes[rows]
+        place = np.where(is_word, origin[rows] + step * time, 0)
+        output = read(take(words, place.ravel()).view(*place.shape, -1))
+        outputs.append(take(output.flatten(0, 1), np.flatnonzero(is_word)))
+        places.append(place[is_word])
+    return take(torch.cat(outputs), np.argsort(np.concatenate(places)))
+
+
+def sentence_means(words: Tensor, rows: Rows) -> Tensor:
+    starts = torch.as_tensor(np.flatnonzero(rows.starts_sentence), device=words.device)
+    each = torch.arange(len(words), device=words.device)
+    return F.embedding_bag(each, words, starts, mode="mean")
+
+
+def bounds_of(starts: np.ndarray) -> np.ndarray:
+    """Where the stretches start that a flag marks, and where the last one ends."""
+    return np.append(np.flatnonzero(starts), len(starts))
 
 
 def take(values: Tensor, indices: np.ndarray) -> Tensor:

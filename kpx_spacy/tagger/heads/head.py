@@ -7,7 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from kpx_spacy.arrays import best_without_overlap
 from kpx_spacy.tagger.rows import Rows
+from kpx_spacy.text.words import Words
 
 NO_PHRASE, UNKNOWN = -1, -2
 
@@ -27,9 +29,15 @@ class Head(nn.Module):
     many labels cost no more than one.
     """
 
+    studies = False
+
     def __init__(self, width: int, n_labels: int) -> None:
         super().__init__()
-        self.labeller = nn.Linear(2 * width, n_labels) if n_labels > 1 else None
+        self.labeller = labeller(width, n_labels)
+
+    def study(self, text: Words) -> None:
+        """Before training, a head that `studies` learns from text without labels."""
+        raise NotImplementedError
 
     def encode(self, features: Tensor, rows: Rows, lesson: Lesson | None) -> Tensor:
         """A vector of `width` for each word."""
@@ -56,6 +64,17 @@ class Head(nn.Module):
             logits = self.labeller(_ends(words, rows, phrases))
             loss = loss + F.cross_entropy(logits, labels, reduction="sum")
         return loss
+
+
+def labeller(width: int, n_labels: int) -> nn.Linear | None:
+    return nn.Linear(2 * width, n_labels) if n_labels > 1 else None
+
+
+def longest_phrases(rows: Rows, lesson: Lesson) -> np.ndarray:
+    """Their indices, in text order. Of phrases that overlap, a sequence can hold only one."""
+    size = rows.length * (lesson.targets >= 0)
+    chosen = best_without_overlap(rows.first, rows.length, size, 1)
+    return chosen[np.argsort(rows.first[chosen])]
 
 
 def binary_loss(logits: Tensor, targets: np.ndarray) -> Tensor:

@@ -63,10 +63,14 @@ class IdiomTagger(PhraseTagger):
         self._dictionary = dictionary
 
     def initialize(
-        self, get_examples: Callable | None = None, *, nlp: Language | None = None
+        self,
+        get_examples: Callable | None = None,
+        *,
+        nlp: Language | None = None,
+        corpus: str | None = None,
     ) -> None:
         _ = self.dictionary
-        super().initialize(get_examples, nlp=nlp)
+        super().initialize(get_examples, nlp=nlp, corpus=corpus)
 
     def find(self, batch: DocBatch) -> Idioms:
         return idioms_of(batch.text, self.score_links(batch), self.threshold, self.dictionary)

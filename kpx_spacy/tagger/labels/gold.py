@@ -7,13 +7,13 @@ from pathlib import Path
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from kpx_spacy.errors import check_choice
+from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.pipeline.language import load_language
 from kpx_spacy.readers import CorpusReader
 from kpx_spacy.readers.annotated import shared_vocab
 from kpx_spacy.readers.files import single_file
 from kpx_spacy.readers.source import Source
-from kpx_spacy.tagger.labels.keyphrases import mark_keyphrases
+from kpx_spacy.tagger.labels.keyphrases import mark_keyphrases, named_files
 from kpx_spacy.tagger.labels.sentences import SentenceReader
 
 FORMATS = ("keyphrases", "iob", "cupt", "jsonl", "marked")
@@ -34,6 +34,7 @@ def read_gold(
     encoding: str | None = None,
     vocab: Vocab | None = None,
     gaps: bool = False,
+    files: bool = False,
 ) -> tuple[list[Doc], Counter[str]]:
     """The Docs of one file with their phrases in `spans[spans_key]`, and what was left out."""
     with single_file(path, "convert one file at a time", encoding) as source:
@@ -41,10 +42,14 @@ def read_gold(
         check_choice("format", format, FORMATS)
         if format == "keyphrases":
             left_out: Counter[str] = Counter()
-            reader = CorpusReader(path, text_column=text_column, encoding=encoding, verbatim=True)
-            nlp, documents = load_language(lang, None, reader)
+            column = text_column or ("file" if files else None)
+            reader = CorpusReader(path, text_column=column, encoding=encoding, verbatim=True)
+            texts = named_files(reader, path.parent, encoding) if files else reader
+            nlp, documents = load_language(lang, None, texts)
             docs: Iterator[Doc] = mark_keyphrases(documents, nlp, spans_key or format, left_out)
             return list(docs), left_out
+        if files:
+            raise KpxError("--files needs a table of file names and key phrases.")
         sentences = SentenceReader(
             shared_vocab() if vocab is None else vocab, spans_key or "chunks", gaps=gaps
         )

@@ -3,12 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from kpx_spacy.errors import KpxError
+from kpx_spacy.readers import CorpusReader
 from kpx_spacy.readers.records import find_field
+from kpx_spacy.tagger.clues import set_layout
 from kpx_spacy.tagger.scoring import word_keys
 from kpx_spacy.text.documents import Document
 
@@ -44,4 +49,18 @@ def mark_keyphrases(
             Span(doc, words[start], words[start + length - 1] + 1, LABEL)
             for start, length in sorted(found)
         ]
-        yield doc
+        yield set_layout(doc, document.layout) if document.layout else doc
+
+
+def named_files(
+    records: Iterable[Document], folder: Path, encoding: str | None
+) -> Iterator[Document]:
+    """For each record the file that its text names, with the record's fields."""
+    for record in records:
+        name = str(record.content).strip()
+        if not (path := folder / name).is_file():
+            raise KpxError(f"Record {record.id} names {name!r}, which is no file in {folder}.")
+        document, *others = islice(CorpusReader(path, encoding=encoding, verbatim=True), 2)
+        if others:
+            raise KpxError(f"{path} holds several texts, but has one list of key phrases.")
+        yield replace(document, meta=record.meta)

@@ -55,8 +55,8 @@ class TrainingFiles:
             with written_whole(path) as draft:
                 DocBin(["ORTH", "SENT_START"], store_user_data=True, docs=part).to_disk(draft)
             groups = (
-                f"{counted(sum(len(doc.spans[key]) for doc in part), 'span')} in {key!r}"
-                for key in part[0].spans
+                f"{counted(sum(len(doc.spans.get(key, ())) for doc in part), 'span')} in {key!r}"
+                for key in dict.fromkeys(key for doc in part for key in doc.spans)
             )
             lines.append(f"{path}: {counted(len(part), 'Doc')}, {', '.join(groups)}.")
         return "\n".join(
