@@ -14,7 +14,9 @@ def concatenated_ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarra
 
 def running_total(values: np.ndarray | list[int]) -> np.ndarray:
     """Cumulative sums after a leading zero, so that `total[b] - total[a]` sums `values[a:b]`."""
-    return np.concatenate([[0], np.cumsum(values, dtype=np.int64)])
+    total = np.zeros(len(values) + 1, dtype=np.int64)
+    np.cumsum(values, dtype=np.int64, out=total[1:])
+    return total
 
 
 def any_between(flags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -53,6 +55,7 @@ def best_without_overlap(
 
 def numbered(values: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
     """The different strings in the order of their first use, and each one's index among them."""
-    numbers: dict[str, int] = {}
-    codes = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int64)
+    values = list(values)
+    numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    codes = np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
     return np.array(list(numbers), dtype=object), codes

@@ -1,5 +1,6 @@
 """The `kpx` command. Each module holds one command, and imports what is heavy only when it runs."""
 
+import atexit
 import gc
 import logging
 import re
@@ -58,8 +59,9 @@ for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
 
 def main() -> None:
     """Run the command line, and turn the user's mistakes into one-line messages."""
-    # Else the collector walks the imported modules again and again.
+    # Else the collector walks the imported modules again and again, and for a second at the end.
     gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)
     log = logging.getLogger("kpx_spacy")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -81,7 +81,7 @@ def read_words(doc: Doc, lang: str | None = None, *, as_tokens: bool = False) ->
 
 def _strings(doc: Doc, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     distinct, codes = np.unique(keys, return_inverse=True)
-    return np.array([doc.vocab.strings[key] for key in distinct.tolist()], dtype=object), codes
+    return np.array(list(map(doc.vocab.strings.__getitem__, distinct.tolist())), object), codes
 
 
 def _annotation(doc: Doc, columns: Columns, name: str) -> np.ndarray:

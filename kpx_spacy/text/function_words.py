@@ -52,7 +52,7 @@ def is_stop_word(text: Words) -> np.ndarray:
 @remembered
 def is_acronym(text: Words) -> np.ndarray:
     """In capitals, and not for being shouted or the end of a word, as in DON'T."""
-    is_elided = text.where_form(lambda form: form.endswith(("'", "’")))  # L' opens a sentence.
+    is_elided = text.where_odd_form(lambda form: form[-1] in "'’")  # L' opens a sentence.
     return text.is_all_capitals & ~text.is_shouted & ~_in_contraction(text) & ~is_elided
 
 

@@ -1,7 +1,8 @@
 """Which spellings count as the same word."""
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 from kpx_spacy.text.languages import language_data
 from kpx_spacy.text.lemmas import has_listed_lemmas, listed_lemma
@@ -21,10 +22,7 @@ class Lexicon:
 
     @property
     def stop_words(self) -> Collection[str]:
-        # spaCy takes seconds to import, and a concordance can do without it.
-        from spacy.util import get_lang_class
-
-        return get_lang_class(self.lang).Defaults.stop_words
+        return spacy_defaults(self.lang).stop_words
 
     @property
     def usually_capitalised(self) -> Collection[str]:
@@ -81,3 +79,12 @@ class Lexicon:
     def has(self, annotation: str) -> bool | None:
         """Whether the corpus carries a `lemma`, `pos` or `entity`. None without a corpus."""
         return None
+
+
+@cache
+def spacy_defaults(lang: str) -> Any:
+    """spaCy's rules and word lists. It searches all entry points whenever it is asked for them."""
+    # spaCy takes seconds to import, and a concordance can do without it.
+    from spacy.util import get_lang_class
+
+    return get_lang_class(lang).Defaults

@@ -10,7 +10,7 @@ from typing import Any
 
 from kpx_spacy.text.general_language import listed_frequencies
 from kpx_spacy.text.languages import language_data
-from kpx_spacy.text.lexicon import Lexicon
+from kpx_spacy.text.lexicon import Lexicon, spacy_defaults
 from kpx_spacy.text.spelling import as_typed, folded, is_address, lowered
 
 Bounds = tuple[tuple[int, int], ...]
@@ -75,11 +75,9 @@ def _marks(text: str, lang: str) -> list[tuple[int, int]]:
 
 def _may_be_contraction(text: str, lang: str) -> bool:
     """spaCy leaves one whole in capitals, and where a dash joins it to the next word."""
-    from spacy.util import get_lang_class
-
     if "'" in text[1:-1]:
         return text.lower() != "n't"
-    special_cases = get_lang_class(lang).Defaults.tokenizer_exceptions
+    special_cases = spacy_defaults(lang).tokenizer_exceptions
     return len(text) >= _SHORTEST_CONTRACTION and len(special_cases.get(text.lower(), ())) > 1
 
 
@@ -90,7 +88,7 @@ def _tokenizer(lang: str) -> Any:
     from spacy.tokenizer import Tokenizer
     from spacy.vocab import Vocab
 
-    rules = util.get_lang_class(lang).Defaults
+    rules = spacy_defaults(lang)
     # With a vocabulary that works out nothing about words, it is built in a fraction of the time.
     return Tokenizer(
         Vocab(),

@@ -41,7 +41,7 @@ def is_name(text: Words) -> np.ndarray:
         return text.where_annotation("pos", "PROPN".__eq__)
     if not text.language.capitalises_nouns:
         return has_name_capital(text)
-    has_inner_capital = text.where_form(
+    has_inner_capital = text.where_odd_form(
         lambda form: any(part[1:] != part[1:].lower() for part in form.split("-"))
     )
     return has_inner_capital & ~text.is_shouted | _has_own_capital(text) & _is_international(text)
@@ -80,7 +80,7 @@ def shows_own_case(text: Words) -> np.ndarray:
 def _has_own_capital(text: Words) -> np.ndarray:
     """Capitalised, and not just for its place or as a pronoun such as "I"."""
     is_usual = text.lexicon.is_usually_capitalised
-    usually = text.where_form(lambda f: is_usual(f) or (f.isupper() and is_usual(f.title())))
+    usually = text.where_odd_form(lambda f: is_usual(f) or (f.isupper() and is_usual(f.title())))
     is_grammar = is_function_word(text) & ~is_acronym(text)
     return text.has_capital & ~is_grammar & (usually | shows_own_case(text))
 

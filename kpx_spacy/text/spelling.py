@@ -48,6 +48,8 @@ def as_typed(text: str) -> str:
 
 def lowered(text: str, lang: str = "xx") -> str:
     """Normalised and in the language's lower case. ß stays ß."""
+    if text.isascii() and "I" not in text:
+        return text.lower()
     text = normalised(text)
     if "I" in text and language_data(lang).has_dotless_i:
         text = text.replace("I", "ı")

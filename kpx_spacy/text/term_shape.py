@@ -138,17 +138,17 @@ def _is_abbreviation(text: Words) -> np.ndarray:
     def test(form: str) -> bool:
         return len(form) <= _LONGEST_ABBREVIATION and sum(map(str.isupper, form)) > 1
 
-    return text.where_form(test) & ~text.is_shouted
+    return text.where_odd_form(test) & ~text.is_shouted
 
 
 @remembered
 def _is_number(text: Words) -> np.ndarray:
-    return text.where_form(lambda form: form[0].isdigit())
+    return text.where_odd_form(lambda form: form[0].isdigit())
 
 
 @remembered
 def _has_digit(text: Words) -> np.ndarray:
-    return text.where_form(lambda form: not form.isalpha() and any(map(str.isdigit, form)))
+    return text.where_odd_form(lambda form: any(map(str.isdigit, form)))
 
 
 @remembered

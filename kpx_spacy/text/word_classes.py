@@ -68,7 +68,7 @@ def corrected(
     kind, language = np.array(classes, dtype="U1"), text.language
     is_stop = text.is_stop if is_stop is None else is_stop
     is_stop = is_stop & ~text.where_lower(language.stop_list_nouns.__contains__)
-    is_upper = text.where_form(lambda word: word[0].isupper())
+    is_upper = text.where_odd_form(lambda word: word[0].isupper())
     shows_case = ~text.is_shouted & text.has_capital.any()
     is_capitalised = is_upper & shows_case & ~text.starts_sentence
     trusts_capitals = shows_case & (language.capitalises_nouns and not is_tagged(text))
@@ -83,20 +83,20 @@ def corrected(
         (~text.has_letter | text.is_address | text.where_form(_is_no_word), OTHER),
         (is_noun | is_stop & (kind == NOUN) & is_acronym(text), NOUN),
         (is_stop | is_empty, OTHER),
-        (text.where_form(_has_inner_digit), NOUN),
+        (text.where_odd_form(_has_inner_digit), NOUN),
         (trusts_capitals & (kind == np.where(is_capitalised, OTHER, NOUN)) & is_upper, NOUN),
         (trusts_capitals & (kind == NOUN) & ~is_upper, OTHER),
-        ((kind == OTHER) & text.where_form(_is_compound), MODIFIER),
+        ((kind == OTHER) & text.where_odd_form(_is_compound), MODIFIER),
     ]
     for holds, right in reversed(rules):
         kind[holds] = right
-    return "".join(kind.tolist())
+    return kind.astype("<U1").tobytes().decode("utf-32-le")
 
 
 def by_token(text: Words, classes: str) -> np.ndarray:
     """From the classes of `text.with_whole_compounds()` to a letter for each of its own tokens."""
     letters = np.full(len(text), IN_COMPOUND)
-    letters[~text.continues_compound] = list(classes)
+    letters[~text.continues_compound] = np.frombuffer(classes.encode("utf-32-le"), "<U1")
     return letters
 
 

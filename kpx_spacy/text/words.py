@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, wraps
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -126,8 +126,19 @@ class Words:
         """Whether each word's spelling passes a test, which runs once for each spelling."""
         return np.fromiter(map(test, self.forms), dtype=bool).take(self.form)
 
+    def where_odd_form(self, test: Callable[[str], bool]) -> np.ndarray:
+        """The same, and quicker, for a test that no word of small letters alone can pass."""
+        passes = np.zeros(len(self.forms), dtype=bool)
+        passes[self._odd_forms] = list(map(test, self.forms[self._odd_forms]))
+        return passes.take(self.form)
+
+    @fact
+    def _odd_forms(self) -> np.ndarray:
+        tests = (np.fromiter(map(test, self.forms), bool) for test in (str.isalpha, str.islower))
+        return np.flatnonzero(~np.logical_and(*tests))
+
     def where_lower(self, test: Callable[[str], bool]) -> np.ndarray:
-        """The same for its spelling normalised and in lower case."""
+        """Like `where_form`, for its spelling normalised and in lower case."""
         return np.fromiter(map(test, self._lowered_forms), dtype=bool).take(self.form)
 
     @cached_property
@@ -170,15 +181,15 @@ class Words:
 
     @fact
     def has_letter(self) -> np.ndarray:
-        return self.where_form(has_letter)
+        return ~self.where_odd_form(lambda form: not has_letter(form))
 
     @fact
     def has_capital(self) -> np.ndarray:
-        return self.where_form(lambda form: form != form.lower())
+        return self.where_odd_form(lambda form: form != form.lower())
 
     @fact
     def is_all_capitals(self) -> np.ndarray:
-        return self.where_form(lambda form: len(form) > 1 and form.isupper())
+        return self.where_odd_form(lambda form: len(form) > 1 and form.isupper())
 
     @fact
     def is_stop(self) -> np.ndarray:
@@ -209,7 +220,7 @@ class Words:
     @fact
     def is_address(self) -> np.ndarray:
         """A web address, a handle, or the RT before one."""
-        found = self.where_form(is_address)
+        found = self.where_odd_form(is_address)
         return found | np.roll(found & ~self.starts_sentence, -1) & self.is_one_of(["RT", "MT"])
 
     @property
@@ -251,14 +262,32 @@ class Words:
 
     def with_whole_compounds(self) -> Words:
         """With "real-time" or "TCP/IP" as one word, which has the tag of its last part."""
-        first = np.flatnonzero(~self.continues_compound)
-        end = np.append(first, len(self))[1:]
+        return _WholeCompounds(self)
+
+
+class _WholeCompounds(Words):
+    def __init__(self, parts: Words) -> None:
+        first = np.flatnonzero(~parts.continues_compound)
+        end = np.append(first, len(parts))[1:]
 
         def read(name: str) -> np.ndarray:
             is_of_start = name in ("starts_sentence", "start_char", "token")
-            values = self.column(name)[first if is_of_start else end - 1]
-            for place in np.flatnonzero(end - first > 1) if name == "text" else ():
-                values[place] = self.stretch(int(first[place]), int(end[place]))
-            return values
+            return parts.column(name)[first if is_of_start else end - 1]
 
-        return Words(read, self.lexicon, self._string)
+        super().__init__(read, parts.lexicon, parts._string)
+        self._parts, self._first, self._end = parts, first, end
+
+    def column(self, name: str) -> np.ndarray:
+        return self.forms[self.form] if name == "text" else super().column(name)
+
+    @cached_property
+    def _coded_text(self) -> tuple[np.ndarray, np.ndarray]:
+        """From the parts' codes, since looking up a shard's million strings is slow."""
+        parts, first, end = self._parts, self._first, self._end
+        is_compound = end - first > 1
+        compounds = map(parts.stretch, first[is_compound], end[is_compound], strict=True)
+        spellings, codes = [*parts.forms, *compounds], parts.form[first]
+        codes[is_compound] = np.arange(len(parts.forms), len(spellings))
+        occurs = np.bincount(codes, minlength=len(spellings)) > 0
+        forms, merged = numbered(list(compress(spellings, occurs.tolist())))
+        return forms, merged[np.cumsum(occurs) - 1][codes]

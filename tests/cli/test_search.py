@@ -85,6 +85,7 @@ def test_a_table_by_group_has_one_header_and_safe_cells(folder):
 
 def test_no_search_imports_torch(folder):
     commands = [
+        ["--help"],
         ["kwic", folder, "red *", "--sort", "right", "--where", "id!=x"],
         ["collocates", folder, "red"],
         ["table", folder, "--field", "id", "--top", "1"],

@@ -22,6 +22,7 @@ from kpx_spacy.text.words import Words
 # Below this, a tokenizer of our own takes longer to build than it saves.
 _LONG_TEXT = 500_000
 _MOST_CACHED = 250_000
+_AFTER_A_WORD = ".,"
 # spaCy takes marks off a word one at a time, and searches all that is left for the next.
 MAX_MARKS = 100
 _UNSPACED = re.compile(rf"\S{{{2 * MAX_MARKS},}}")
@@ -56,7 +57,7 @@ class TokenTables:
         if is_plain and self._n_characters >= _LONG_TEXT:
             if self._rules is None or self._rules.is_full:
                 self._rules = _CachedRules(nlp.tokenizer)
-            return _table(self._rules.pipe(texts), groups, originals, lang)
+            return _table(self._rules.pipe(texts), groups, originals, lang, annotations=())
         # A zone keeps the vocabulary from growing, but also words out of the tokenizer's cache.
         # The first call fills that with the common ones.
         with nlp.memory_zone() if self._has_run else nullcontext():
@@ -87,17 +88,25 @@ class _CachedRules:
             max_cache_size=2 * _MOST_CACHED,
         )
         self._cached: set[str] = set()
+        self._special_stems = {case.rstrip(_AFTER_A_WORD) for case in original.rules or ()}
 
     @property
     def is_full(self) -> bool:
         return max(len(self._tokenizer.vocab), len(self._cached)) > _MOST_CACHED
 
     def pipe(self, texts: Sequence[str]) -> Iterator[Doc]:
-        # spaCy caches nothing after a text's first special case, such as "don't".
+        # spaCy caches nothing after a text's first special case, such as "don't". So new words
+        # are read beforehand: together if they cannot be one, and else each alone.
+        plain = []
         for word, count in Counter(chain.from_iterable(map(str.split, texts))).items():
-            if count > 1 and word not in self._cached:
+            if word not in self._cached and (count > 1 or word.isalpha()):
                 self._cached.add(word)
-                self._tokenizer(word)
+                stem = word.rstrip(_AFTER_A_WORD)
+                if stem.isalpha() and stem not in self._special_stems:
+                    plain.append(word)
+                else:
+                    self._tokenizer(word)
+        self._tokenizer(" ".join(plain))
         return map(self._tokenizer, texts)
 
 
@@ -133,14 +142,16 @@ def _with_marks_apart(content: str | Doc) -> str | Doc:
     return _UNSPACED.sub(lambda run: " ".join(filter(None, _MANY_MARKS.findall(run[0]))), content)
 
 
-def _columns(words: Words, blocks: Sequence[Block], original: str | Doc) -> dict[str, np.ndarray]:
+def _columns(
+    words: Words, blocks: Sequence[Block], original: str | Doc, annotations: Iterable[str]
+) -> dict[str, np.ndarray]:
     later_starts = np.cumsum([len(block.content) + 2 for block in blocks[:-1]])
     numbers = np.array([block.document for block in blocks], dtype=np.int32)
     columns = {
         "document": numbers[np.searchsorted(later_starts, words.start_char, side="right")],
         "text": _as_written(words, original),
     }
-    names = ["space_after", "is_punct", "starts_sentence", *ANNOTATIONS]
+    names = ["space_after", "is_punct", "starts_sentence", *annotations]
     return columns | {name: words.column(name) for name in names}
 
 
@@ -149,14 +160,16 @@ def _table(
     groups: Sequence[Sequence[Block]],
     originals: Sequence[str | Doc],
     lang: str,
+    annotations: Iterable[str] = ANNOTATIONS,
 ) -> pa.Table:
-    parts = list(
-        map(_columns, (read_words(doc, lang) for doc in docs), groups, originals, strict=True)
-    )
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return pa.table(
-        {
-            name: pa.array(values, pa.string() if values.dtype == object else None)
-            for name, values in columns.items()
-        }
-    )
+    """The columns of other than these `annotations` are left empty."""
+    parts = [
+        _columns(read_words(doc, lang), blocks, original, annotations)
+        for doc, blocks, original in zip(docs, groups, originals, strict=True)
+    ]
+    columns = {}
+    for name in parts[0]:
+        values = np.concatenate([part[name] for part in parts])
+        columns[name] = pa.array(values, pa.string() if values.dtype == object else None)
+    empty = pa.repeat("", len(columns["text"]))
+    return pa.table(columns | {name: columns.get(name, empty) for name in ANNOTATIONS})

@@ -18,6 +18,7 @@ from tests.corpus.texts import varied
 
 NLP = spacy.blank("en")
 WORDS = ["don't", "(U.S.)", "red", "Red.", "e.g.,", "well-known", ":)", "10km", "a.b/c", "—", "é"]
+WORDS += ["Mr", "cannot", "tape,"]
 
 
 def tokens(texts, nlp, store):

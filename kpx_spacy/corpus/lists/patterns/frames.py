@@ -79,8 +79,9 @@ class Frames(Types):
     def _part_types(self, found: Occurrences) -> np.ndarray:
         """The part of each length that starts at each token, or -1. Row 0 has the `words`."""
         types = np.full((MAX_PART_WORDS + 1, len(found.shard)), -1, dtype=np.int32)
-        words, parts = (found[np.isin(found.type, ids)] for ids in (self._words, self._parts))
-        types[0, words.start], types[parts.length, parts.start] = words.type, parts.type
+        words, parts = np.isin(found.type, self._words), np.isin(found.type, self._parts)
+        types[0, found.start[words]] = found.type[words]
+        types[found.length[parts], found.start[parts]] = found.type[parts]
         return types
 
     def _grow(self, shard: Shard) -> Columns:

@@ -44,7 +44,7 @@ def banner_ends(shard: Shard, banners: np.ndarray) -> np.ndarray:
 
 def _before_openers(shard: Shard) -> Columns:
     usually = shard.lexicon.is_usually_capitalised
-    is_opener = shard.is_stop & shard.where_form(lambda f: f.istitle() and not usually(f))
+    is_opener = shard.is_stop & shard.where_odd_form(lambda f: f.istitle() and not usually(f))
     may_end = shard.space_after & ~shard.is_one_of(_INTRODUCERS)
     places = np.flatnonzero(is_opener & np.roll(may_end, 1))
     words = running_total(~shard.is_punct)
