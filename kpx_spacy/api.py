@@ -22,7 +22,7 @@ from kpx_spacy.readers.any_corpus import CorpusSource
 from kpx_spacy.report.page import write_report
 from kpx_spacy.settings import RankSettings
 from kpx_spacy.store import layout
-from kpx_spacy.store.output_folder import open_store
+from kpx_spacy.store.output_folder import Store, open_store
 from kpx_spacy.store.tsv import copy_as_tsv
 
 
@@ -61,7 +61,8 @@ def rank_corpus(
         job = take_in(corpus, background, pipeline, checked, store)
         if dry_run:
             return _rehearse(job)
-        results = Results(out, rank_lists(job) | {"sources": _sources(corpus, background)})
+        run = rank_lists(job, partial(_publish, store))
+        results = Results(out, run | {"sources": _sources(corpus, background)})
         store.finish_run(results.run, _writers(results))
     return results
 
@@ -75,9 +76,17 @@ def _sources(corpus: CorpusSource, background: CorpusSource | None) -> dict[str,
     return {"corpus": name(corpus), "background": name(background), "is_split": background is None}
 
 
+def _publish(store: Store, name: str, table: Path) -> None:
+    store.write_early(layout.table_name(name), _tsv_writer(table))
+
+
+def _tsv_writer(table: Path) -> Callable[[Path], None]:
+    return partial(copy_as_tsv, table, mapped=in_threads)
+
+
 def _writers(results: Results) -> dict[str, Callable[[Path], None]]:
     tables = {
-        layout.table_name(name): partial(copy_as_tsv, results.table_file(name), mapped=in_threads)
+        layout.table_name(name): _tsv_writer(results.table_file(name))
         for name in results.run["lists"]
     }
     return {**tables, layout.REPORT: partial(write_report, results)}

@@ -73,10 +73,13 @@ class Job:
         return self.rough_probers[model] if rough else usual
 
     def encoder(self) -> Engine:
+        return self.encoding_prober().engine
+
+    def encoding_prober(self) -> CorpusProber:
         """A model that the user named serves here too, so that the run fetches no other."""
         settings, lang = self.settings, self.corpus.lexicon.lang
         name = settings.encoder or settings.model or default_encoder(lang)
-        return self.prober(name, with_adapter=name == settings.model).engine
+        return self.prober(name, with_adapter=name == settings.model)
 
     @cached_property
     def _devices(self) -> Devices:

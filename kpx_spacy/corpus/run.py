@@ -1,6 +1,7 @@
 """The corpus job from a tokenised corpus to ranked lists in the store."""
 
 import logging
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +15,7 @@ from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.lists.comparing import check_background, compared
 from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
 from kpx_spacy.corpus.lists.terms.ranking import check_keyphrase_inputs
+from kpx_spacy.corpus.scoring.forecast import forecast
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.settings import LISTS, RankSettings
@@ -49,8 +51,11 @@ def _check_named_model(job: Job) -> None:
         load_config(str(job.settings.model))
 
 
-def rank_lists(job: Job) -> dict[str, Any]:
-    """Write each list into a new run folder, and return the run's record for the manifest."""
+def rank_lists(job: Job, publish: Callable[[str, Path], None] | None = None) -> dict[str, Any]:
+    """Write each list into a new run folder, and return the run's record for the manifest.
+
+    The quickest list comes first, and `publish` gets the name and file of each that has rows.
+    """
     _check_named_model(job)
     check_keyphrase_inputs(job)
     check_background(job)
@@ -63,8 +68,11 @@ def rank_lists(job: Job) -> dict[str, Any]:
     if n_addresses := sum(int(shard.is_address.sum()) for shard in corpus):
         job.reading_notes.append(f"Web addresses and handles ({n_addresses:,}) are in no phrase.")
         log.info("%s", job.reading_notes[-1])
-    methods: dict[str, dict[str, Any]] = {}
-    for name in (name for name in LISTS if name in job.settings.lists):
+    work = {name: _ranking(name).planned_work(job) for name in LISTS if name in job.settings.lists}
+    if publish and log.isEnabledFor(logging.INFO):
+        log.info("%s", forecast(work.values(), corpus.n_words))
+    methods: dict[str, dict[str, Any]] = {name: {} for name in work}
+    for name in sorted(work, key=lambda name: work[name].operations):
         try:
             ranking = _ranking(name)
             ranked = compared(job, ranking.rank(job), getattr(ranking, "shortlist", ranking.rank))
@@ -76,6 +84,8 @@ def rank_lists(job: Job) -> dict[str, Any]:
             n_rows = save_list(ranked, folder, name)
             methods[name] = {"rows": n_rows, **ranked.method}
             del ranked  # The next list needs the memory.
+            if publish and n_rows:
+                publish(name, layout.list_file(folder, name))
     if not any(method["rows"] for method in methods.values()):
         reasons = (f"No {name}: {method['why_empty']}" for name, method in methods.items())
         raise NothingPasses("\n".join(reasons))

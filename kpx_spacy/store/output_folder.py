@@ -58,6 +58,7 @@ class Store:
         self.scratch = self.folder / SCRATCH
         self.resources = ExitStack()  # what must end with the run, such as its workers
         self._manifest = read_manifest(out)
+        self._written_early: set[str] = set()
 
     def new_run_folder(self) -> Path:
         latest = self._manifest["run"]
@@ -91,9 +92,17 @@ class Store:
                 hashes[name] = [file_hash(draft), *([old[name]] if name in old else [])]
             write_manifest(self.folder, self._manifest)
 
+    def write_early(self, name: str, write: Callable[[Path], None]) -> None:
+        """Write one output before its run ends, unless there are earlier results to protect."""
+        if not self._manifest["run"]:
+            self.write_outputs([name], {name: write})
+            self._written_early.add(name)
+            log.info("%s is ready to read.", self.out / name)
+
     def finish_run(self, run: dict[str, Any], writers: dict[str, Callable[[Path], None]]) -> None:
         """Write the outputs, make `run` the latest, and delete what only earlier runs needed."""
-        self.write_outputs(OUTPUTS, writers)
+        left = [name for name in OUTPUTS if name not in self._written_early]
+        self.write_outputs(left, {name: writers[name] for name in left if name in writers})
         self._manifest["run"] = run
         write_manifest(self.folder, self._manifest)
         needed = {name for name, _ in run["shards"] + run["background_shards"]}

@@ -10,6 +10,7 @@ import torch
 from kpx_spacy.compute.budget import in_threads
 from kpx_spacy.compute.cluster import Cluster
 from kpx_spacy.compute.workers import Processes, TaskResults, Tasks
+from kpx_spacy.corpus.scoring.forecast import PaceTask
 from kpx_spacy.corpus.scoring.tagging_tasks import Tagged, TaggingTask
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.errors import KpxError
@@ -23,7 +24,7 @@ _TASK_PIECES = {"cpu": 16_000, "mps": 64_000, "cuda": 256_000}
 # While the GPU computes one task, the host plans the next and stores the one before.
 _TASKS_IN_HAND = {"cuda": 2}
 
-_Order = tuple[str, ModelIdentity, ScoringTask | TaggingTask]
+_Order = tuple[str, ModelIdentity, ScoringTask | TaggingTask | PaceTask]
 
 
 class _Found(NamedTuple):

@@ -16,6 +16,7 @@ from kpx_spacy import __version__
 from kpx_spacy.arrays import concatenated_ranges, find_sorted, running_total
 from kpx_spacy.compute.progress import progress_bar
 from kpx_spacy.compute.workers import Tasks
+from kpx_spacy.corpus.scoring.forecast import PIECES_PER_WORD
 from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.scoring.tagging_tasks import TAG_COLUMNS, TaggingTask
 from kpx_spacy.corpus.tokens.hashing import hash_spans, hash_strings
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from kpx_spacy.tagger.idioms.saved_head import SavedHead
 
 _COLUMNS = ["sentence", *TAG_COLUMNS]
-_PIECES_PER_WORD = 4 / 3
 
 
 class Tags(NamedTuple):
@@ -57,7 +57,7 @@ class CorpusTagger:
 
     def tag_missing(self, corpus: StoredCorpus, label: str) -> None:
         """Store what `tags` will need."""
-        size = int(self._prober.devices.task_pieces / _PIECES_PER_WORD)
+        size = int(self._prober.devices.task_pieces / PIECES_PER_WORD)
 
         def tasks(advance: Callable[[float], object]) -> Tasks:
             for shard in corpus:

@@ -17,8 +17,8 @@ from kpx_spacy.mlm.passes import CONTEXT_PIECES
 from kpx_spacy.mlm.probes import MAX_WINDOW
 from kpx_spacy.text.spans import Spans
 
-# By default the model reads this many words for the test, as a share of the corpus, and at least.
-_SHARE_OF_CORPUS, _LEAST_WORDS = 0.25, 5_000
+# By default the model reads this many words for the test, as a share of the corpus, within bounds.
+_SHARE_OF_CORPUS, _LEAST_WORDS, _MOST_WORDS = 0.25, 5_000, 100_000
 # What a typical idiom comes to.
 _BITS_OF_HALF_COHESION = 5.0
 
@@ -85,8 +85,11 @@ def _chosen_contexts(sampling: Sampling, types: Types, best_first: np.ndarray) -
     )
     if sampling.max_contexts != "auto":
         return chosen
-    budget = max(_SHARE_OF_CORPUS * types.corpus.n_distinct_words, _LEAST_WORDS)
-    return chosen[chosen["cost"].cumsum() <= budget]
+    return chosen[chosen["cost"].cumsum() <= word_budget(types.corpus.n_distinct_words)]
+
+
+def word_budget(n_corpus_words: int) -> float:
+    return min(max(_SHARE_OF_CORPUS * n_corpus_words, _LEAST_WORDS), _MOST_WORDS)
 
 
 def _words_read(found: Spans[Shard]) -> np.ndarray:

@@ -13,9 +13,10 @@ from kpx_spacy.corpus.counting.tallies import DocumentCounts, count_by_document
 from kpx_spacy.corpus.counting.types import Occurrences, document
 from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.lists.idioms.inventory import take_inventory
-from kpx_spacy.corpus.lists.idioms.mask_test import mask_test
+from kpx_spacy.corpus.lists.idioms.mask_test import mask_test, word_budget
 from kpx_spacy.corpus.lists.idioms.search import IdiomSearch
 from kpx_spacy.corpus.lists.idioms.types import IdiomTypes
+from kpx_spacy.corpus.scoring.forecast import PIECES_PER_WORD, UNKNOWN_WORK, Work
 from kpx_spacy.corpus.scoring.tagging import CorpusTagger
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, UnfitHead
@@ -37,6 +38,8 @@ _UNTESTED_COHESION = 0.45
 _BITS_OF_COHESION, _BITS_OF_A_CARRYING_WORD = 8.0, 1.5
 # The store keeps no finer difference from 1.
 _LEAST_DOUBT = 1e-4
+# The head reads two thirds of the encoder's layers, and has some of its own.
+_TAGGING_COST = 0.8
 
 
 def check(settings: RankSettings) -> None:
@@ -45,6 +48,15 @@ def check(settings: RankSettings) -> None:
     if settings.dictionary and not _entries(settings):
         raise KpxError(f"The dictionary {settings.dictionary} has no entries.")
     _saved_head(settings)
+
+
+def planned_work(job: Job) -> Work:
+    if job.settings.max_contexts != "auto":
+        return UNKNOWN_WORK
+    sides = [side for side in (job.corpus, job.background) if isinstance(side, StoredCorpus)]
+    n_words = _TAGGING_COST * sum(side.n_words for side in sides)
+    n_words += word_budget(job.corpus.n_distinct_words)
+    return Work(job.prober(), n_words * PIECES_PER_WORD)
 
 
 def rank(job: Job) -> RankedList:

@@ -22,6 +22,7 @@ from kpx_spacy.corpus.lists.patterns.shape import frame_shape
 from kpx_spacy.corpus.lists.patterns.shortlist import attraction, best_with_open_slot, is_whole
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES
 from kpx_spacy.corpus.scoring.contexts import Sampling, TypeEvidence
+from kpx_spacy.corpus.scoring.forecast import UNKNOWN_WORK, Work
 from kpx_spacy.corpus.scoring.rounds import sample_size
 from kpx_spacy.corpus.tokens.hashing import mix
 from kpx_spacy.measures.phraseness import npmi
@@ -34,9 +35,26 @@ _USUAL_MIN_COUNT = 5
 _SMALL_CORPUS = 100_000
 _USUAL_CONTEXTS = 3
 # The model sees the frames with the best counts, and the list goes on below them.
-_SCORED_ROWS, _WORDS_PER_SCORED_ROW, _ROWS_PER_SCORED_ROW = 200, 1_500, 20
+_SCORED_ROWS, _MOST_SCORED_ROWS, _WORDS_PER_SCORED_ROW = 200, 600, 1_500
+_LEAST_ROWS, _WORDS_PER_ROW = 4_000, 75
+_PIECES_PER_CONTEXT = 75
 # Counts still order the frames in which the model sees nothing.
 _LEAST_DEPENDENCE = 0.1
+
+
+def planned_work(job: Job) -> Work:
+    if job.settings.phraseness in COUNT_MEASURES:
+        return Work()
+    if job.settings.max_contexts == "all":
+        return UNKNOWN_WORK
+    n_contexts = _n_scored(job) * sample_size(job.settings.max_contexts, _USUAL_CONTEXTS)
+    # A small corpus has few frames.
+    return Work(job.prober(), min(n_contexts * _PIECES_PER_CONTEXT, 2 * job.corpus.n_words))
+
+
+def _n_scored(job: Job) -> int:
+    by_size = job.corpus.n_distinct_words // _WORDS_PER_SCORED_ROW
+    return max(_SCORED_ROWS, min(by_size, _MOST_SCORED_ROWS))
 
 
 def shortlist(job: Job) -> RankedList:
@@ -64,10 +82,11 @@ def rank(job: Job) -> RankedList:
     ids = passing(
         np.arange(len(frames)), has_length & (strength > 0) & is_whole(frames, strength), nothing
     )
-    n_scored = max(_SCORED_ROWS, corpus.n_distinct_words // _WORDS_PER_SCORED_ROW)
     weight = np.sqrt(strength.clip(min=0)) * np.log2(frames.table["distinct"].to_numpy())
     ids = ids[np.argsort(-weight[ids], kind="stable")]
-    ids = best_with_open_slot(frames, ids, _ROWS_PER_SCORED_ROW * n_scored)
+    ids = best_with_open_slot(
+        frames, ids, max(_LEAST_ROWS, corpus.n_distinct_words // _WORDS_PER_ROW)
+    )
     if not len(ids):
         raise NothingPasses(nothing)
     table = _describe(job.parts, frames, ids)
@@ -76,7 +95,7 @@ def rank(job: Job) -> RankedList:
     table = job.filters.without_stop_list(table)
     by_counts = settings.phraseness in COUNT_MEASURES
     if not by_counts:
-        best = table["score"].nlargest(n_scored).index.to_numpy()
+        best = table["score"].nlargest(_n_scored(job)).index.to_numpy()
         table = table.join(_dependence(job.sampling(), frames, best))
         if table["dependence"].isna().all():
             raise NothingPasses(

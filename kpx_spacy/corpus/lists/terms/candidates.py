@@ -31,7 +31,7 @@ from kpx_spacy.text.words import Sentence, Words
 if TYPE_CHECKING:
     from kpx_spacy.mlm.engine import Engine
 
-_JUDGED_WORDS, _WORDS_OF_A_SENTENCE = 60_000, 500
+JUDGED_WORDS, _WORDS_OF_A_SENTENCE = 60_000, 500
 _LETTERS_OF_AN_ENDING = 3
 
 
@@ -123,7 +123,7 @@ class TermCandidates:
 
     def _sample(self, shard: Shard) -> list[Sentence]:
         """Chosen by their own hashes, so that the corpus's order does not matter."""
-        share = _JUDGED_WORDS / max(self._corpus.n_distinct_words, 1)
+        share = JUDGED_WORDS / max(self._corpus.n_distinct_words, 1)
         is_new = ~shard.is_repeat[shard.sentence_bounds[:-1]]
         chosen = np.flatnonzero(is_new & (shard.sentence_spellings / 2.0**64 < share))
         opening = slice(_WORDS_OF_A_SENTENCE)

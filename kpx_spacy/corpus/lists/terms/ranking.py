@@ -13,12 +13,13 @@ from kpx_spacy.corpus.counting.filters import FilteredTypes, NothingPasses, rows
 from kpx_spacy.corpus.counting.ngrams import Ngrams
 from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.job import Job, RankedList
-from kpx_spacy.corpus.lists.terms.candidates import TermCandidates
+from kpx_spacy.corpus.lists.terms.candidates import JUDGED_WORDS, TermCandidates
 from kpx_spacy.corpus.lists.terms.default_measure import TermEvidence, chance
 from kpx_spacy.corpus.lists.terms.model_measures import MODEL_MEASURES, ModelScores
 from kpx_spacy.corpus.lists.terms.ngram_method import NGRAM_MEASURES, ngram_scores
 from kpx_spacy.corpus.lists.terms.underuse import Underuse
 from kpx_spacy.corpus.scoring.contexts import Sampling
+from kpx_spacy.corpus.scoring.forecast import PIECES_PER_WORD, UNKNOWN_WORK, Work
 from kpx_spacy.corpus.scoring.rounds import sample_size
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.errors import KpxError, check_choice
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 
 DEFAULT_MEASURE = "terms"
 _USUAL_MIN_COUNT = 2
+# One for the word classes, and half as much again for the meanings of words.
+_PASSES_OVER_SAMPLE = 1.5
 # Some ten million words of prose have so many occurrences of candidates.
 _MOST_OCCURRENCES_FOR_ALL = 5_000_000
 _COMPARISONS = COUNT_MEASURES.keys() - {"tf-idf"}
@@ -66,6 +69,15 @@ def check_keyphrase_inputs(job: Job) -> None:
         )
     if job.settings.foreground_model:
         job.model_pair()
+
+
+def planned_work(job: Job) -> Work:
+    if job.settings.foreground_model:
+        return UNKNOWN_WORK
+    if (job.settings.keyness or DEFAULT_MEASURE) != DEFAULT_MEASURE:
+        return Work()
+    n_words = min(job.corpus.n_words, JUDGED_WORDS) * _PASSES_OVER_SAMPLE
+    return Work(job.encoding_prober(), n_words * PIECES_PER_WORD)
 
 
 def rank(job: Job) -> RankedList:

@@ -136,7 +136,7 @@ def test_the_default_model_tells_verbs_from_terms(keyphrases):
 
 @pytest.mark.pretrained
 def test_beyond_the_default_model_s_sample_a_word_takes_after_its_ending(keyphrases, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.lists.terms.candidates._JUDGED_WORDS", 150)
+    monkeypatch.setattr("kpx_spacy.corpus.lists.terms.candidates.JUDGED_WORDS", 150)
     verbs = ["inspected", "corrected", "detected", "protected", "rejected", "selected", "collected"]
     nouns = ["rotor", "stator", "sensor", "motor", "reactor", "tractor", "monitor", "capacitor"]
     corpus = [f"They {verb} the {noun}." for verb in verbs for noun in nouns]
