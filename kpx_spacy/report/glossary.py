@@ -59,6 +59,7 @@ SCORING = {
     "model_keyness": "How much likelier the finetuned model finds it",
     "attraction": "How far one part raises the other's chance",
     "dependence": "What the model learns of one part from the other",
+    "screened": "Whether the score is only an estimate, from counts or a rougher model",
     "contexts": "Occurrences that the model scored",
     "first_cond": "log2 probability of the first word, with the other end visible",
     "first_prior": "log2 probability of the first word, with the other end masked",

@@ -70,7 +70,7 @@ class TypeEvidence:
             self._means = np.pad(self._means, [(0, 0), (0, lacking)], constant_values=np.nan)
         return self._means[:, :width]
 
-    def raise_to(self, ids: np.ndarray, size: int, label: str) -> bool:
+    def raise_to(self, ids: np.ndarray, size: int | np.ndarray, label: str) -> bool:
         """Give `ids` up to `size` contexts each, and say whether any gained some."""
         wanted = self._sample_sizes.copy()
         wanted[ids] = np.maximum(wanted[ids], np.minimum(size, self._distinct[ids]))

@@ -7,7 +7,7 @@ import numpy as np
 from kpx_spacy.corpus.scoring.contexts import ALL
 
 _FIRST_CONTEXTS = 2
-_TOP_ROWS = 200
+TOP_ROWS = 200
 
 
 def sample_size(max_contexts: int | str, usual: int) -> int:
@@ -32,17 +32,17 @@ def score_in_rounds(
     raise_to(ids, _FIRST_CONTEXTS, label)
     for n_best, contexts in _later_rounds(len(ids)):
         # More contexts let some types sink, and then others move up into their places.
-        while raise_to(ids[_best(score(), n_best)], contexts, f"{label}, best {n_best:,}"):
+        while raise_to(ids[best(score(), n_best)], contexts, f"{label}, best {n_best:,}"):
             pass
     return score()
 
 
 def _later_rounds(n_rows: int) -> list[tuple[int, int]]:
     """How many of the best rows get how many contexts."""
-    cited = max(_TOP_ROWS, n_rows / 20)
+    cited = max(TOP_ROWS, n_rows / 20)
     read = max(cited, min(n_rows / 6, 500))
     return [(int(2.5 * read), 4), (int(1.5 * read), 8), (int(1.25 * cited), 16)]
 
 
-def _best(scores: np.ndarray, n: int) -> np.ndarray:
+def best(scores: np.ndarray, n: int) -> np.ndarray:
     return np.argsort(-np.nan_to_num(scores, nan=-np.inf), kind="stable")[:n]

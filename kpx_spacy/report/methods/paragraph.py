@@ -164,6 +164,8 @@ def _models(run: Record, columns: dict[str, set[str]]) -> Iterator[str]:
             f"up to {settings['max_contexts']} of their contexts (seed {settings['seed']})",
         )
         yield f"Probabilities for the {lists} were taken in {sample}."
+    if settings["max_contexts"] == "auto" and (lists := lists_with("screened")):
+        yield f"Below the best {lists}, rows marked as screened have only an estimated score."
 
 
 def _finetuning(record: Record | None, is_foreground: bool) -> str:

@@ -13,7 +13,7 @@ TEXTS = varied("red tape", "cold feet", times=60)
 
 @pytest.mark.parametrize(("max_contexts", "tolerance"), [("all", 0), ("auto", 0.25)])
 def test_it_counts_the_work_of_the_run(rank, tiny_model, monkeypatch, max_contexts, tolerance):
-    monkeypatch.setattr("kpx_spacy.corpus.scoring.rounds._TOP_ROWS", 20)
+    monkeypatch.setattr("kpx_spacy.corpus.scoring.rounds.TOP_ROWS", 20)
     settings = {"phraseness": "npmi", "min_count": 3, "max_contexts": max_contexts}
     [work] = rank(TEXTS, dry_run=True, **settings).models
     engine, rows = shared_engine(tiny_model(), precision="fp32"), []

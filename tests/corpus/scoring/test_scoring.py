@@ -101,7 +101,7 @@ def test_contexts_are_bounded_and_seeded(rank):
 
 
 def test_only_the_top_gets_many_contexts(rank, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.scoring.rounds._TOP_ROWS", 5)
+    monkeypatch.setattr("kpx_spacy.corpus.scoring.rounds.TOP_ROWS", 5)
     table = rank(varied("red tape", times=150), phraseness="npmi", min_count=5).phrases
     assert (table["contexts"][:5] == table["distinct"][:5].clip(upper=16)).all()
     assert table["contexts"].median() < 5

@@ -10,12 +10,15 @@ from kpx_spacy.corpus.counting.tallies import DocumentCounts
 from kpx_spacy.corpus.job import Job, RankedList
 from kpx_spacy.corpus.lists.phrases.named_measures import COUNT_MEASURES, count_scores, model_scores
 from kpx_spacy.corpus.lists.phrases.units import find_units, unit_scores
+from kpx_spacy.corpus.scoring.forecast import UNKNOWN_WORK, Work
 from kpx_spacy.errors import KpxError, check_choice
 from kpx_spacy.mlm.evidence import PHRASENESS_MEASURES, Phraseness
 from kpx_spacy.settings import RankSettings
 
 _USUAL_MIN_COUNT = 5
 DEFAULT_MEASURE = "units"
+# What screening and scoring come to in a corpus of 250,000 words, and at most.
+_PIECES_PER_WORD, _MOST_PIECES = 1.3, 500_000
 
 
 def check(settings: RankSettings) -> None:
@@ -29,6 +32,15 @@ def check(settings: RankSettings) -> None:
             "--direction and --subphrases vary the thesis's measures. "
             "Name one, as in --phraseness npmi."
         )
+
+
+def planned_work(job: Job) -> Work:
+    measure = job.settings.phraseness or DEFAULT_MEASURE
+    if measure in COUNT_MEASURES:
+        return Work()
+    if measure != DEFAULT_MEASURE or job.settings.max_contexts != "auto":
+        return UNKNOWN_WORK
+    return Work(job.prober(), min(_PIECES_PER_WORD * job.corpus.n_words, _MOST_PIECES))
 
 
 def shortlist(job: Job) -> RankedList:
@@ -53,7 +65,7 @@ def rank(job: Job) -> RankedList:
         score = partial(count_scores, ngrams, measure)
     else:
         if measure == DEFAULT_MEASURE:
-            scores = unit_scores(job.sampling(), ngrams, ids)
+            scores = unit_scores(job.sampling(), job.sampling(rough=True), ngrams, ids)
         else:
             phraseness = Phraseness(measure, settings.direction, settings.subphrases)
             scores = model_scores(job.sampling(), ngrams, ids, phraseness)
