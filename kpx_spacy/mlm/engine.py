@@ -71,10 +71,13 @@ class Engine:
         self.n_layers: int = config.num_hidden_layers
         self.n_heads: int = config.num_attention_heads
         self.width: int = config.hidden_size
-        self.suits_int8 = self.is_fast and self.width >= _LEAST_INT8_WIDTH
         context = min(CONTEXT_PIECES, self.max_pieces)
         self._frame = Frame(prefix, suffix, self.aligner.mask_id, context)
         self._lock = threading.Lock()
+
+    @property
+    def suits_int8(self) -> bool:
+        return self.is_fast and self.width >= _LEAST_INT8_WIDTH
 
     def log_probs(self, alignment: Alignment, probes: np.ndarray) -> np.ndarray:
         """The base-2 log-probability of each probe's word; NaN where the model has none."""
