@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -32,6 +33,7 @@ def add_components(
     keyphrases: int | None = None,
     method: str | None = None,
     keyphrase_model: str | None = None,
+    resources: Mapping[str, Path | None] | None = None,
     **engine: Any,
 ) -> None:
     """Add idioms, chunks, phraseness for the spans that are `scored`, and keyphrases.
@@ -52,7 +54,7 @@ def add_components(
     if scored != "none":
         spans = {} if scored == "all" else {"spans_key": "chunks", "max_words": _LONGEST_CHUNK}
         nlp.add_pipe("mlm_phraseness", config=spans | engine)
-    _add_ranker(nlp, keyphrases, method, keyphrase_model, engine)
+    _add_ranker(nlp, keyphrases, method, keyphrase_model, resources or {}, engine)
 
 
 def _add_idiom_tagger(
@@ -96,23 +98,35 @@ def _add_chunker(nlp: Language, threshold: float | None, engine: dict[str, Any])
 
 
 def _add_ranker(
-    nlp: Language, top_n: int | None, method: str | None, model: str | None, engine: dict[str, Any]
+    nlp: Language,
+    top_n: int | None,
+    method: str | None,
+    model: str | None,
+    resources: Mapping[str, Path | None],
+    engine: dict[str, Any],
 ) -> None:
     config: dict[str, Any] = {"method": "default"}
     encoder = {name: engine.get(name) for name in ("model", "adapter")}
-    t5 = None
+    t5, saved = None, None
     for name, pipe in nlp.components:
         if isinstance(pipe, KeyphraseRanker) and pipe.attr == "keyphrases":
             config = {k: v for k, v in nlp.get_pipe_config(name).items() if k != "factory"}
             sources = {role: slot.source for role, slot in pipe.models.items()}
             encoder = {"model": sources["encoder"], "adapter": config["adapter"]}
             t5 = sources.get("t5")
-            nlp.remove_pipe(name)
+            saved = nlp.remove_pipe(name)[1]
     if top_n is not None:
         check_range("--keyphrases", top_n, 0)
         config["top_n"] = top_n
     config["method"] = method or config["method"]
-    if find_method(config["method"]).needs_t5:
+    chosen = find_method(config["method"])
+    if saved and (setting := saved.ranker.method.setting) in saved.models:
+        if chosen.resource is saved.ranker.method.resource:
+            config[setting] = saved.models[setting].source
+        elif chosen.setting != setting:
+            config[setting] = None
+    config |= {setting: str(path) for setting, path in resources.items() if path}
+    if chosen.needs_t5:
         models = encoder | {"encoder": encoder["model"], "model": model or t5}
     else:
         models = {"encoder": None} | ({"model": model, "adapter": None} if model else encoder)

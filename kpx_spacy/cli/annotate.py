@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from kpx_spacy.cli import options
-from kpx_spacy.cli.options import option
+from kpx_spacy.cli.options import KEYPHRASES, option
 
-OUTPUT, KEYPHRASES = "Output", "Keyphrases"
+OUTPUT = "Output"
 
 
 def annotate(
@@ -42,6 +42,9 @@ def annotate(
     keyphrase_model: Annotated[
         str | None, option("The method's model. Else --model, or the method's own.", KEYPHRASES)
     ] = None,
+    collection: options.Collection = None,
+    citations: options.Citations = None,
+    graph: options.Graph = None,
     lang: options.Lang = None,
     pipeline: options.Pipeline = None,
     text_column: options.TextColumn = None,
@@ -65,6 +68,7 @@ def annotate(
         keyphrases=keyphrases,
         method=method,
         keyphrase_model=keyphrase_model,
+        resources={"collection": collection, "citations": citations, "graph": graph},
         lang=lang,
         pipeline=pipeline,
         text_column=text_column,

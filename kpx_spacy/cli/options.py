@@ -10,7 +10,7 @@ def option(help: str, panel: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel=panel, **more)
 
 
-READING, IDIOMS, MODEL = "Reading", "Idioms", "Model"
+READING, IDIOMS, KEYPHRASES, MODEL = "Reading", "Idioms", "Keyphrases", "Model"
 
 Corpus = Annotated[Path, typer.Argument(help="A file or a folder of texts.", show_default=False)]
 Lang = Annotated[str | None, option("Language code, such as de. Detected if left out.", READING)]
@@ -32,6 +32,14 @@ Where = Annotated[
 Dictionary = Annotated[
     Path | None, option("Your own idioms, one a line, to find in all their forms.", IDIOMS)
 ]
+Collection = Annotated[
+    Path | None,
+    option("A corpus or results folder, for expandrank, topicalpagerank, cotagrank.", KEYPHRASES),
+]
+Citations = Annotated[
+    Path | None, option("A table of citation contexts, for citetextrank.", KEYPHRASES)
+]
+Graph = Annotated[Path | None, option("A table of linked concepts, for kgrank.", KEYPHRASES)]
 Model = Annotated[
     str | None, option("Hub name or folder of a masked model. Follows the language.", MODEL)
 ]

@@ -16,6 +16,8 @@ from kpx_spacy.text.variants import common_form, phrase_key
 from kpx_spacy.text.word_classes import MODIFIER, NOUN
 from kpx_spacy.text.words import Words
 
+NO_WORD = -1
+
 
 @dataclass(frozen=True)
 class Candidates:
@@ -28,6 +30,7 @@ class Candidates:
     phrase: np.ndarray  # into `phrases`
     first: np.ndarray  # its first word
     end: np.ndarray  # the word after its last
+    id: str | None = None  # the document's
 
     def __len__(self) -> int:
         return len(self.phrases)
@@ -71,14 +74,35 @@ class Candidates:
         return (self.end - self.first)[self.first_occurrence]
 
     @cached_property
+    def phrase_keys(self) -> list[str]:
+        """What each phrase shares with its variants."""
+        return [phrase_key(phrase, self.text.lang) for phrase in self.phrases]
+
+    @property
     def word_types(self) -> np.ndarray:
         """For each word, a number that it shares with its variants."""
-        return numbered(map(common_form(self.text.lang), self.text.words))[1]
+        return self._types[1]
+
+    @property
+    def type_keys(self) -> np.ndarray:
+        """The common form that each of those numbers stands for."""
+        return self._types[0]
+
+    @cached_property
+    def _types(self) -> tuple[np.ndarray, np.ndarray]:
+        return numbered(map(common_form(self.text.lang), self.text.words))
 
     @cached_property
     def content_words(self) -> np.ndarray:
         """The places of the nouns and modifiers."""
         return np.flatnonzero([kind in (NOUN, MODIFIER) for kind in self.classes])
+
+    @cached_property
+    def content_types(self) -> np.ndarray:
+        """`word_types`, with NO_WORD in the place of all but the nouns and modifiers."""
+        types = np.full(len(self.text), NO_WORD)
+        types[self.content_words] = self.word_types[self.content_words]
+        return types
 
     @property
     def title_end(self) -> int:

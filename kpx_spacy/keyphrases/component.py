@@ -1,18 +1,18 @@
 """The `keyphrase_ranker` component."""
 
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.keyphrases.ranking import Ranker
+from kpx_spacy.keyphrases.registry import check_are_read
+from kpx_spacy.keyphrases.slots import ResourceSlot, T5Slot
 from kpx_spacy.mlm.defaults import default_encoder
 from kpx_spacy.pipeline.batch import DocBatch
 from kpx_spacy.pipeline.extensions import add_keyphrase_extension, store_keyphrases
 from kpx_spacy.pipeline.masked_model_pipe import MaskedModelPipe
-from kpx_spacy.pipeline.saved_model import ModelSlot
 from kpx_spacy.pipeline.span_groups import AnchoredGroup
 
 LABEL = "KEYPHRASE"
@@ -32,6 +32,7 @@ class KeyphraseRanker(MaskedModelPipe):
         *,
         model: str | None,
         encoder: str | None,
+        paths: dict[str, str | None],
         attr: str,
         **engine_settings: Any,
     ) -> None:
@@ -45,13 +46,25 @@ class KeyphraseRanker(MaskedModelPipe):
             self.models["t5"] = T5Slot(
                 model, device=engine_settings["device"], precision=engine_settings["precision"]
             )
+        check_are_read(paths, [ranker.name])
+        if kind := ranker.method.resource:
+            if path := paths[kind.setting]:
+                self.models[kind.setting] = ResourceSlot(path, kind, nlp)
+            elif kind.is_required:
+                raise KpxError(
+                    f'{ranker.name} reads a file of yours. Name it as "{kind.setting}", or with '
+                    f"--{kind.setting}."
+                )
         self.ranker = ranker
         self.claim_attr(attr)
         add_keyphrase_extension(attr)
 
     def annotate(self, batch: DocBatch) -> None:
-        t5 = self.models["t5"].engine if "t5" in self.models else None
-        ranked = self.ranker.rank(batch.words, self.models["encoder"].engine, t5)
+        slots = (self.models.get(role) for role in ("t5", self.ranker.method.setting or ""))
+        t5, resource = (slot and slot.engine for slot in slots)
+        ids = [doc.user_data.get("id") for doc in batch.docs]
+        names = [None if name is None else str(name) for name in ids]
+        ranked = self.ranker.rank(batch.words, names, self.models["encoder"].engine, t5, resource)
         for doc, keyphrases in zip(batch.docs, ranked, strict=True):
             widened = [(text, score, _whole_tokens(doc, own)) for text, score, own in keyphrases]
             store_keyphrases(doc, str(self.attr), widened)
@@ -80,22 +93,3 @@ def _whole_tokens(doc: Doc, bounds: list[tuple[int, int]]) -> list[tuple[int, in
     """A word that the tokenizer left glued to another is shown with it."""
     spans = (doc.char_span(start, end, alignment_mode="expand") for start, end in bounds)
     return [(span.start_char, span.end_char) for span in spans if span]
-
-
-class T5Slot(ModelSlot):
-    @property
-    def engine(self) -> Any:
-        from kpx_spacy.mlm.seq2seq import Seq2Seq
-
-        if self._engine is None:
-            self._engine = cast(Any, Seq2Seq(self.source, **self.settings))
-        return self._engine
-
-    def load(self) -> None:
-        _ = self.engine
-
-    def save_parts(self, folder: Path) -> None:
-        from kpx_spacy.mlm.seq2seq import load_t5
-
-        for part in load_t5(self.source):
-            part.save_pretrained(folder)

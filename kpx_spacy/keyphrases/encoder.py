@@ -99,6 +99,12 @@ def min_max(values: np.ndarray) -> np.ndarray:
     return (values - values.min()) / (np.ptp(values) or 1)
 
 
+def standardised(values: np.ndarray, sample: np.ndarray | None = None) -> np.ndarray:
+    """In standard deviations from the mean of a sample, or from their own."""
+    sample = values if sample is None else sample
+    return (values - sample.mean()) / (sample.std() or 1)
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scaled to length 1, so that products are cosines. A zero vector stays as it is."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

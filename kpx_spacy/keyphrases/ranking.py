@@ -1,6 +1,7 @@
 """From texts to their keyphrases: word classes, candidates, a method's scores, and a choice."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,17 +40,26 @@ class Ranker:
         check_range("max_words", max_words, 1)
         if not 0 <= diversity <= 1:
             raise KpxError(f"diversity must be from 0 to 1, not {diversity}.")
-        self.method, self.lang = find_method(method), lang
+        self.name, self.method, self.lang = method, find_method(method), lang
         self.top_n, self.diversity, self.max_words = top_n, diversity, max_words
         self._stop_words = stop_words
         listed = [*stop_phrases, *(entry for entry in stop_words if " " in entry)]
         self._stop_keys = {phrase_key(phrase, lang) for phrase in listed}
 
-    def rank(self, texts: Sequence[Words], engine: Engine, t5: object = None) -> list[Ranked]:
+    def rank(
+        self,
+        texts: Sequence[Words],
+        ids: Sequence[str | None],
+        engine: Engine,
+        t5: object = None,
+        resource: object = None,
+    ) -> list[Ranked]:
         encoder = Encoder(engine)
         documents = self.candidates(texts, engine)
-        filled = [document for document in documents if len(document)]
-        scores = list(self.method.score(filled, t5 or encoder)) if filled else []
+        named = zip(documents, ids, strict=True)
+        filled = [replace(document, id=name) for document, name in named if len(document)]
+        extras = [resource] if self.method.resource else []
+        scores = list(self.method.score(filled, t5 or encoder, *extras)) if filled else []
         _check_scores(filled, scores)
         ranked = map(self._choose, filled, scores, [encoder] * len(filled), strict=True)
         return [next(ranked) if len(document) else [] for document in documents]

@@ -86,7 +86,7 @@ class MaskedModelPipe(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in doc_batches(stream, batch_size):
             # A wrong model is no fault of a text, so no error handler may swallow it.
             self.initialize()
             yield from self._annotated(docs)
@@ -161,7 +161,7 @@ def _check_format(cfg: Any) -> None:
         raise KpxError("This pipeline was saved by a later kpx_spacy. Upgrade to load it.")
 
 
-def _batches(docs: Iterable[Doc], batch_size: int) -> Iterator[list[Doc]]:
+def doc_batches(docs: Iterable[Doc], batch_size: int) -> Iterator[list[Doc]]:
     batch: list[Doc] = []
     n_tokens = 0
     for doc in docs:

@@ -1,7 +1,1 @@
-"""One ranking method a file. Importing a file registers its methods."""
-
-from importlib import import_module
-from pkgutil import iter_modules
-
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+"""The ranking methods. Importing a file registers those in it."""

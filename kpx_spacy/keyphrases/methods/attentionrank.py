@@ -19,7 +19,7 @@ _SELF_ATTENTION_SHARE = 0.8
 _CONTEXT_SENTENCES = 16
 
 
-@register_method("attentionrank")
+@register_method("attentionrank", is_slow=True)
 def attentionrank(documents: Sequence[Candidates], encoder: Encoder) -> Iterator[np.ndarray]:
     for document in documents:
         alignment = encoder.engine.aligner.align(document.text.sentences())

@@ -16,7 +16,7 @@ from kpx_spacy.mlm.states import row_states
 _PASSAGE_PIECES = 64
 
 
-@register_method("mderank")
+@register_method("mderank", is_slow=True)
 def mderank(documents: Sequence[Candidates], encoder: Encoder) -> Iterator[np.ndarray]:
     texts = [encoder.passages(document.text, _PASSAGE_PIECES) for document in documents]
     for document, passages, rows in zip(

@@ -20,7 +20,7 @@ _LENGTH_POWER = 0.6
 _POSITION_CONSTANT, _MAX_WORDS = 1.2e8, 512
 
 
-@register_method("promptrank", english_model="google-t5/t5-base", needs_t5=True)
+@register_method("promptrank", english_model="google-t5/t5-base", needs_t5=True, is_slow=True)
 def promptrank(documents: Sequence[Candidates], t5: Seq2Seq) -> Iterator[np.ndarray]:
     opening, closing, prompt = t5.pieces([_OPENING, _CLOSING, _PROMPT])
     for document in documents:

@@ -18,7 +18,7 @@ _INNER_SHARE = 0.9
 _END_DISTANCE = 1.2
 
 
-@register_method("ukerank", english_model="google-bert/bert-base-uncased")
+@register_method("ukerank", english_model="google-bert/bert-base-uncased", is_slow=True)
 def ukerank(documents: Sequence[Candidates], encoder: Encoder) -> Iterator[np.ndarray]:
     texts = [encoder.passages(document.text, _PASSAGE_PIECES) for document in documents]
     for document, passages, rows in zip(
