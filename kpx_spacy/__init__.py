@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from kpx_spacy.corpus.finetuning import finetune_corpus as finetune_corpus
     from kpx_spacy.corpus.results import Results as Results
     from kpx_spacy.errors import KpxError as KpxError
+    from kpx_spacy.evaluation.comparing import compare_methods as compare_methods
     from kpx_spacy.evaluation.documents import evaluate_documents as evaluate_documents
     from kpx_spacy.evaluation.ranked import evaluate_ranking as evaluate_ranking
     from kpx_spacy.keyphrases.registry import register_method as register_method
@@ -30,6 +31,7 @@ _HOMES = {
     "KpxError": "errors",
     "Results": "corpus.results",
     "Selection": "readers.selection",
+    "compare_methods": "evaluation.comparing",
     "evaluate_documents": "evaluation.documents",
     "evaluate_ranking": "evaluation.ranked",
     "export": "report.exports",

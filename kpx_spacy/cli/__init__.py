@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 
 from kpx_spacy.cli.annotate import annotate
 from kpx_spacy.cli.collocates import collocates
+from kpx_spacy.cli.compare import compare
 from kpx_spacy.cli.evaluate import evaluate
 from kpx_spacy.cli.explore import explore
 from kpx_spacy.cli.export import export
@@ -51,7 +52,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_FOR_RESULTS = (rank, explore, kwic, collocates, table, export, annotate, evaluate, thesis)
+_FOR_RESULTS = (rank, explore, kwic, collocates, table, export, annotate, evaluate, compare, thesis)
 _FOR_PROJECTS = (finetune, convert, silver, idiom_data, init, demo_corpus)
 for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
     app.command(context_settings=SEARCH_CONTEXT if command in (kwic, collocates) else None)(command)

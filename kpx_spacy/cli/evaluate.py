@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
+from kpx_spacy.cli.options import SCORE_FORMATS
 from kpx_spacy.errors import check_choice
-
-_FORMATS = ("table", "json")
 
 
 def evaluate(
@@ -41,7 +40,7 @@ def evaluate(
     """Score a ranked list, or the keyphrases of documents, against gold data."""
     from kpx_spacy.evaluation.files import evaluate_files
 
-    check_choice("format", format, _FORMATS)
+    check_choice("format", format, SCORE_FORMATS)
     scores = evaluate_files(
         result, gold, ks=k, match=match, lang=lang, encoding=encoding, gold_column=gold_column
     )

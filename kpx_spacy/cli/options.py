@@ -11,6 +11,7 @@ def option(help: str, panel: str, *names: str, **more: Any) -> Any:
 
 
 READING, IDIOMS, KEYPHRASES, MODEL = "Reading", "Idioms", "Keyphrases", "Model"
+SCORING, SCORE_FORMATS = "Scoring", ("table", "json")
 
 Corpus = Annotated[Path, typer.Argument(help="A file or a folder of texts.", show_default=False)]
 Lang = Annotated[str | None, option("Language code, such as de. Detected if left out.", READING)]

@@ -9,7 +9,8 @@ from pathlib import Path
 from kpx_spacy.errors import KpxError
 from kpx_spacy.readers.files import single_file
 from kpx_spacy.readers.reader import CorpusReader
-from kpx_spacy.readers.records import as_text
+from kpx_spacy.readers.records import as_text, field_key, find_field
+from kpx_spacy.text.documents import Document
 from kpx_spacy.wording import counted
 
 Listed = list[tuple[str, list[str]]]
@@ -45,7 +46,26 @@ def read_gold(path: Path | str, column: str, encoding: str | None = None) -> Lis
     """From records or rows. The phrases are a list, or are parted by semicolons or line ends."""
     # The reader joins a list by blank lines, and gives the ids that `kpx annotate` gave.
     reader = CorpusReader(path, text_column=column, encoding=encoding, verbatim=True)
-    return [(document.id, _phrases(str(document.content))) for document in reader]
+    gold = [(document.id, _phrases(str(document.content))) for document in reader]
+    if any(len(phrases) > 1 for _, phrases in gold):
+        return gold
+    # Commas part phrases only where nothing else does.
+    return [(name, "".join(phrases).split(",")) for name, phrases in gold]
+
+
+def read_gold_documents(
+    path: Path | str, text_column: str | None, gold_column: str, encoding: str | None
+) -> list[tuple[Document, list[str]]]:
+    """Each text of a gold file, with its phrases."""
+    gold = read_gold(path, gold_column, encoding)
+    texts = list(CorpusReader(path, text_column=text_column, encoding=encoding, verbatim=True))
+    has_both = any(find_field(document.meta, [field_key(gold_column)]) for document in texts)
+    if not has_both or len(texts) != len(gold):
+        raise KpxError(
+            f"{path} must have records or rows, each with a text and its phrases in "
+            f"{gold_column!r}. Name other columns with --text-column and --gold-column."
+        )
+    return [(document, phrases) for document, (_, phrases) in zip(texts, gold, strict=True)]
 
 
 def pair_up(predictions: Listed, gold: Listed) -> tuple[list[list[str]], list[list[str]]]:

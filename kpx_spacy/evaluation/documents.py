@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from kpx_spacy.errors import KpxError, check_range
-from kpx_spacy.evaluation.matching import Matcher
+from kpx_spacy.evaluation.matching import Hits, Matcher
 from kpx_spacy.evaluation.ranked import CUT_HEADER, Cut, summed_precision
 from kpx_spacy.wording import counted
 
@@ -24,18 +25,38 @@ class DocumentScores:
     macro: dict[int, Cut]  # the means of the documents' own scores
     mean_average_precision: float
 
-    def as_json(self) -> str:
+    @classmethod
+    def of(cls, everything: list[Hits], ks: Iterable[int]) -> Self:
+        documents = [hits for hits in everything if hits.n_gold]
+        if not documents:
+            raise KpxError("No document has gold phrases.")
+        micro, macro = {}, {}
+        for k in ks:
+            counts = counts_at(documents, k)
+            micro[k] = Cut(k, *_scores(*counts.sum(axis=0)).tolist())
+            macro[k] = Cut(k, *_scores(*counts.T).mean(axis=1).tolist())
+        precisions = [summed_precision(is_hit) / n_gold for is_hit, n_gold in documents]
+        n_without_gold = len(everything) - len(documents)
+        return cls(len(documents), n_without_gold, micro, macro, float(np.mean(precisions)))
+
+    def as_dict(self) -> dict[str, Any]:
         cuts = {
             "micro": [cut._asdict() for cut in self.micro.values()],
             "macro": [cut._asdict() for cut in self.macro.values()],
         }
-        return json.dumps(asdict(self) | cuts, indent=2)
+        return asdict(self) | cuts
+
+    def as_json(self) -> str:
+        return json.dumps(self.as_dict(), indent=2)
+
+    def describe_documents(self) -> str:
+        left_out = f", and {self.n_without_gold:,} left out for having no gold phrases"
+        return f"{counted(self.n_documents, 'document')}{left_out * bool(self.n_without_gold)}."
 
     def as_table(self) -> str:
-        left_out = f", and {self.n_without_gold:,} left out for having no gold phrases"
         return "\n".join(
             [
-                f"{counted(self.n_documents, 'document')}{left_out * bool(self.n_without_gold)}.",
+                self.describe_documents(),
                 CUT_HEADER,
                 *(f"{cut.as_row()}  micro" for cut in self.micro.values()),
                 *(f"{cut.as_row()}  macro" for cut in self.macro.values()),
@@ -54,20 +75,13 @@ def evaluate_documents(
 ) -> DocumentScores:
     """Score each document's phrases, best first. One that repeats an earlier one is skipped."""
     matcher = Matcher(match, lang)
-    everything = [matcher.hits(*pair) for pair in zip(rankings, golds, strict=True)]
-    documents = [hits for hits in everything if hits.n_gold]
-    if not documents:
-        raise KpxError("No document has gold phrases.")
+    return DocumentScores.of(list(map(matcher.hits, rankings, golds, strict=True)), ks)
 
-    micro, macro = {}, {}
-    for k in ks:
-        check_range("A cut k", k, 1)
-        counts = np.array([(hits[:k].sum(), len(hits[:k]), n_gold) for hits, n_gold in documents])
-        micro[k] = Cut(k, *_scores(*counts.sum(axis=0)).tolist())
-        macro[k] = Cut(k, *_scores(*counts.T).mean(axis=1).tolist())
-    precisions = [summed_precision(is_hit) / n_gold for is_hit, n_gold in documents]
-    n_without_gold = len(everything) - len(documents)
-    return DocumentScores(len(documents), n_without_gold, micro, macro, float(np.mean(precisions)))
+
+def counts_at(documents: list[Hits], k: int) -> np.ndarray:
+    """For each document with gold phrases: its hits, its predictions and its gold phrases."""
+    check_range("A cut k", k, 1)
+    return np.array([(hits[:k].sum(), len(hits[:k]), n) for hits, n in documents if n])
 
 
 def _scores(n_hits: np.ndarray, n_made: np.ndarray, n_gold: np.ndarray) -> np.ndarray:

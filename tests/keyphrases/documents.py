@@ -11,9 +11,13 @@ from kpx_spacy.keyphrases.ranking import Ranker
 from kpx_spacy.pipeline.sentences import read_words
 from tests.tiny_models import save_with_noise, train_tokenizer
 
+BY_WORDS_ALONE = [
+    *("topicrank", "multipartiterank", "topicalpagerank", "expandrank", "citetextrank", "kgrank")
+]
 METHODS = [
     *("default", "embedrank", "sifrank", "sifrank+", "rva", "wordattraction", "key2vec"),
     *("kprank", "ukerank", "mderank", "attentionrank", "promptrank"),
+    *("cotagrank", *BY_WORDS_ALONE),
 ]
 STORY = (
     "The red/A tape/N of the state/N came/V. People/N cut/V red/A tape/N with cold/A feet/N, "

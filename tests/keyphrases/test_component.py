@@ -13,7 +13,7 @@ from spacy.tokens import Doc, DocBin
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.keyphrases.registry import all_methods, register_method
-from tests.keyphrases.documents import METHODS, STORY, entries, scores, tagged
+from tests.keyphrases.documents import BY_WORDS_ALONE, METHODS, STORY, entries, scores, tagged
 
 TEXTS = ["We cut the red tape, and more red tape.", "He got cold feet on a boat."]
 ODD = ["", " ", "\n", "tea", "of the", "tea tea tea", "Carbon tax", "\u200b", "tape, " * 3]
@@ -47,7 +47,7 @@ def test_a_long_text_is_read_to_its_end(ranker, method):
     assert (word.text, len(word.spans)) == ("word", 1500)
 
 
-@pytest.mark.parametrize("method", sorted(set(METHODS) - {"promptrank"}))
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"promptrank", *BY_WORDS_ALONE}))
 def test_the_models_work_grows_in_proportion_to_the_text(ranker, monkeypatch, method):
     nlp, sizes = ranker(method), []
     forward = nlp.get_pipe("keyphrase_ranker").models["encoder"].engine.forward

@@ -23,11 +23,14 @@ _WINDOW = 2
 def kgrank(documents: Sequence[Candidates], encoder: Encoder, graph: Graph) -> Iterator[np.ndarray]:
     for document in documents:
         concepts = [_concepts(key, graph) for key in document.phrase_keys]
+        n_types = len(document.type_keys)
         keys, codes = numbered([*document.type_keys, *(key for own in concepts for key in own)])
-        ranks = _ranks(document, keys, codes[len(document.type_keys) :], graph)
-        by_key = dict(zip(keys, ranks, strict=False))
-        sums = document.phrase_sums(ranks) + [sum(map(by_key.get, own)) for own in concepts]
-        yield sums
+        ranks = _ranks(document, keys, codes[n_types:], graph)
+        # A phrase has the ranks of its words, and of the longer names that it holds.
+        longer = dict(zip(keys[n_types:], ranks[n_types:], strict=False))
+        sums = document.phrase_sums(ranks) + [sum(longer.get(k, 0) for k in c) for c in concepts]
+        first = document.first[document.first_occurrence]
+        yield sums * (1 + np.log(document.counts)) / np.log(np.e + first)
 
 
 def _concepts(phrase: str, graph: Graph) -> list[str]:

@@ -20,7 +20,7 @@ from kpx_spacy.readers.links import read_citations
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Citations(Resource):
     setting: ClassVar[str] = "citations"
 
@@ -29,6 +29,7 @@ class Citations(Resource):
     words: np.ndarray
     bounds: np.ndarray
     by_id: dict[str, list[int]]  # each document's contexts
+    _has_warned = False
 
     @classmethod
     def read(cls, path: Path, nlp: Language) -> Self:
@@ -51,7 +52,12 @@ class Citations(Resource):
                 'Citations are found by a document\'s id. Put it into doc.user_data["id"] before '
                 "the component runs."
             )
-        if document.id not in self.by_id:
-            example = next(iter(self.by_id))
-            log.warning("No citation names %r. They have ids such as %r.", document.id, example)
+        if document.id not in self.by_id and not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                "No citation names the document %r; they have ids such as %r. It and others "
+                "like it are ranked by their own text alone.",
+                document.id,
+                next(iter(self.by_id)),
+            )
         return np.array(self.by_id.get(document.id, []), dtype=np.int64)

@@ -27,7 +27,7 @@ PASSAGE_WORDS = 500
 _OWN_PASSAGES, _LEAST_PASSAGE_WORDS = 8, 40
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Collection(Resource):
     """Nothing in it is tagged: every word counts that has a letter and is no stop word."""
 

@@ -21,7 +21,7 @@ from kpx_spacy.text.variants import phrase_key
 _ADDRESS = re.compile(r"<?https?://\S*[/#]([^/#>\s]+)>?")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Graph(Resource):
     setting: ClassVar[str] = "graph"
 

@@ -8,7 +8,7 @@ import srsly
 from spacy.language import Language
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Resource:
     """Its fields are arrays, strings and lists or dicts of strings, so that no pickle is needed."""
 

@@ -21,7 +21,7 @@ _PRIOR = 0.1
 _N_STEPS = 50
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Topics(Resource):
     setting: ClassVar[str] = "collection"
     is_required: ClassVar[bool] = False
