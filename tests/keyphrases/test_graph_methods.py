@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 import networkx
 import numpy as np
@@ -163,7 +163,7 @@ def test_kgrank_walks_paths_of_up_to_two_links(ranker, tmp_path):
     ]
     (path := tmp_path / "graph.csv").write_text("\n".join(map(",".join, links)))
     words = [TYPES[place] for place in CONTENT]
-    weights = Counter(tuple(sorted(words[n : n + 2])) for n in range(len(words) - 1))
+    weights = Counter({tuple(sorted(pair)) for pair in pairwise(words)})
     weights.update([("red tape", "state"), ("steam boat", "vessel"), ("tape", "vessel")])
     ranks = pagerank(weights, dict.fromkeys([*words, "red tape", "steam boat"], 1))
     sums = word_sums(ranks)
