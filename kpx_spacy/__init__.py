@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kpx_spacy.evaluation.ranked import evaluate_ranking as evaluate_ranking
     from kpx_spacy.keyphrases.registry import register_method as register_method
     from kpx_spacy.mlm.finetune.settings import FinetuneSettings as FinetuneSettings
+    from kpx_spacy.pipeline.slots import span_slots as span_slots
     from kpx_spacy.readers import CorpusReader as CorpusReader
     from kpx_spacy.readers.selection import Selection as Selection
     from kpx_spacy.report.exports import export as export
@@ -40,6 +41,7 @@ _HOMES = {
     "read_tsv": "store.tsv",
     "register_method": "keyphrases.registry",
     "ruler_patterns": "report.exports",
+    "span_slots": "pipeline.slots",
     "thesis_tables": "thesis",
 }
 __all__ = list(_HOMES)

@@ -16,6 +16,7 @@ from kpx_spacy.corpus.lists.comparing import check_background, compared
 from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
 from kpx_spacy.corpus.lists.terms.ranking import check_keyphrase_inputs
 from kpx_spacy.corpus.scoring.forecast import forecast
+from kpx_spacy.corpus.slots.best_rows import save_slots
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.settings import LISTS, RankSettings
@@ -89,6 +90,7 @@ def rank_lists(job: Job, publish: Callable[[str, Path], None] | None = None) -> 
     if not any(method["rows"] for method in methods.values()):
         reasons = (f"No {name}: {method['why_empty']}" for name, method in methods.items())
         raise NothingPasses("\n".join(reasons))
+    save_slots(job, folder)
     background = job.background
     return {
         "folder": folder.name,

@@ -58,6 +58,18 @@ class Aligner:
         """The pieces as the model's vocabulary spells them."""
         return [str(self._backend.id_to_token(piece)) for piece in ids.tolist()]
 
+    def word(self, piece: int) -> str:
+        """The piece as text. Empty for punctuation, and for what can only continue a word."""
+        text = self._backend.decode([piece]).strip()
+        if not any(map(str.isalnum, text)):
+            return ""
+        (*start, last), opening = (
+            self._backend.encode(it, add_special_tokens=False).ids for it in (f" {text}", text)
+        )
+        # The space may be a piece of its own, and a sentence's first word has none.
+        is_whole = not self._backend.decode(start).strip()
+        return text if is_whole and (last == piece or opening == [piece]) else ""
+
     def align(self, sentences: Sequence[Sentence]) -> Alignment:
         texts, gaps = [], []
         word_sizes: list[int] = []

@@ -75,6 +75,9 @@ class _Head:
     def log_probs(self, hidden: Tensor, targets: Tensor) -> Tensor:
         return target_log_probs(self._decoder(self._norm(self._dense(hidden)), targets), targets)
 
+    def logits(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        return torch.cat(list(self._decoder(self._norm(self._dense(hidden)), targets)), 1).float()
+
 
 class FastForward:
     """From a batch to the log-probabilities of its targets, or to what the layers compute."""
@@ -101,6 +104,11 @@ class FastForward:
     def log_probs(self, batch: Batch) -> Tensor:
         [(hidden, _)] = deque(self._encode(batch.blocks, batch.positions), maxlen=1)
         return self._head.log_probs(hidden, self._padded(batch.targets))[: len(batch.targets)]
+
+    def logits(self, batch: Batch) -> Tensor:
+        """In fp32, at the read positions. Each row is shifted by a constant."""
+        [(hidden, _)] = deque(self._encode(batch.blocks, batch.positions), maxlen=1)
+        return self._head.logits(hidden, self._padded(batch.targets))[: len(batch.targets)]
 
     def states(self, blocks: list[np.ndarray], layers: Sequence[int]) -> Tensor:
         """The hidden states (position, layer, width) of the blocks laid end to end."""

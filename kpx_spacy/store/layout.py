@@ -7,7 +7,7 @@ STORE, REPORT, DECISIONS = "store", "report.html", "decisions.tsv"
 # In the store:
 MANIFEST, LOCK, SCRATCH = "manifest.json", "lock", "scratch"
 TOKENS, DOCUMENTS, SCORES, RUNS = "tokens", "documents", "scores", "runs"
-TAGS = "tags"
+TAGS, BLANKS = "tags", "blanks"
 SAVED_DECISIONS, DECISIONS_LOCK = "decisions-saved.json", "decisions.lock"
 # An output folder's manifest, as an archive names it.
 MANIFEST_MEMBER = f"{STORE}/{MANIFEST}"
@@ -51,7 +51,7 @@ class ShardFile(NamedTuple):
 
 
 class ScoreFolder(NamedTuple):
-    """One model's log-probabilities, or one head's tags."""
+    """One model's log-probabilities or answers to blanks, or one head's tags."""
 
     store: Path
     model: str
@@ -73,6 +73,10 @@ def run_folder(store: Path, name: str) -> Path:
 
 def list_file(run: Path, list_name: str) -> Path:
     return run / f"{list_name}.parquet"
+
+
+def slots_file(run: Path) -> Path:
+    return run / "slots.json"
 
 
 def occurrences_file(run: Path, list_name: str, *, background: bool = False) -> Path:

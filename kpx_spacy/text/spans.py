@@ -95,6 +95,14 @@ class Spans[W: Words]:
         return best_without_overlap(self.start, self.length, scores, threshold)
 
 
+def without_outer_breaks(
+    text: Words, start: np.ndarray, end: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The bounds of a slot's fillers, without a comma at either end."""
+    is_break = text.is_break
+    return start + is_break[start], end - is_break[end - 1]
+
+
 def all_spans(starts_sentence: np.ndarray, lengths: range) -> tuple[np.ndarray, np.ndarray]:
     """The start and end of every span of these lengths within one sentence, in text order."""
     start = np.repeat(np.arange(len(starts_sentence)), len(lengths))

@@ -9,9 +9,11 @@ import pandas as pd
 from kpx_spacy.corpus.columns.groups import Grouping
 from kpx_spacy.corpus.results import by_group
 from kpx_spacy.corpus.results.finding import Finder, SearchOptions
+from kpx_spacy.corpus.results.slots import SlotsOnRequest
 from kpx_spacy.corpus.results.stored_run import StoredRun
 from kpx_spacy.corpus.search import concordance
 from kpx_spacy.corpus.search.collocates import collocates
+from kpx_spacy.corpus.slots.judging import Slot
 from kpx_spacy.errors import KpxError, check_range
 
 _MOST_TABLE_ROWS = 20_000_000
@@ -140,6 +142,25 @@ class Results(StoredRun):
             measure=measure,
             lemmas=lemmas,
         )[:top]
+
+    def slots(
+        self,
+        phrase: str,
+        *,
+        list_name: str | None = None,
+        rank: int | None = None,
+        max_fillers: int = 50,
+        model: str | None = None,
+    ) -> list[Slot]:
+        """What each slot of an idiom or pattern allows. This runs a model, by default the run's.
+
+        max_fillers: How many of a slot's fillers to test: the commonest and the rarest.
+        """
+        return self._slots.of_row(phrase, list_name, rank, max_fillers, model)
+
+    @cached_property
+    def _slots(self) -> SlotsOnRequest:
+        return SlotsOnRequest(self, self._finder)
 
     def fields(self) -> list[str]:
         """What documents can be chosen and grouped by."""

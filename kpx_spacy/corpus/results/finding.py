@@ -106,6 +106,10 @@ class Finder:
             parts = (part.take(documents[index.documents(part)]) for part in parts)
         return Found(index, Matches.joined(parts), documents, row.rank if row else None)
 
+    def row(self, phrase: str, names: Iterable[str], rank: int | None) -> Row | None:
+        """The row of some lists that a phrase means."""
+        return self._rows.meant_by(phrase, {n: self._run.table_file(n) for n in names}, rank)
+
     def _lists(self, name: str | None) -> dict[str, Path]:
         names = [name] if name else self._run.run["lists"]
         return {name: self._run.table_file(name) for name in names}

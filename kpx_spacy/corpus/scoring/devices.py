@@ -10,6 +10,7 @@ import torch
 from kpx_spacy.compute.budget import in_threads
 from kpx_spacy.compute.cluster import Cluster
 from kpx_spacy.compute.workers import Processes, TaskResults, Tasks
+from kpx_spacy.corpus.scoring.blanks import BlankTask
 from kpx_spacy.corpus.scoring.forecast import PaceTask
 from kpx_spacy.corpus.scoring.tagging_tasks import Tagged, TaggingTask
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
@@ -24,7 +25,7 @@ _TASK_PIECES = {"cpu": 16_000, "mps": 64_000, "cuda": 256_000}
 # While the GPU computes one task, the host plans the next and stores the one before.
 _TASKS_IN_HAND = {"cuda": 2}
 
-_Order = tuple[str, ModelIdentity, ScoringTask | TaggingTask | PaceTask]
+_Order = tuple[str, ModelIdentity, ScoringTask | TaggingTask | BlankTask | PaceTask]
 
 
 class _Found(NamedTuple):
@@ -89,7 +90,7 @@ def _resolve(name: str, precision: str) -> _Found:
     return _Found(device, choose_precision(precision, device), has_quick_int8(device))
 
 
-def _start_worker(devices: list[str], number: int) -> Callable[[_Order], Scored | Tagged]:
+def _start_worker(devices: list[str], number: int) -> Callable[[_Order], Scored | Tagged | list]:
     device = choose_device(devices[number])
     if device.type == "cuda" and device.index is not None:
         torch.cuda.set_device(device)

@@ -130,6 +130,10 @@ class CorpusProber:
         """Run `TaggingTask`s."""
         return self.devices.score(self.engine, tasks)
 
+    def fill(self, tasks: Tasks) -> TaskResults:
+        """Run `BlankTask`s."""
+        return self.devices.score(self.engine, tasks)
+
     def _score(self, tasks: Tasks) -> TaskResults:
         return self.devices.score(self.engine, tasks)
 

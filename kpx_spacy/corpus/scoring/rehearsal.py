@@ -19,6 +19,7 @@ from kpx_spacy.corpus.scoring.probing import CorpusProber
 from kpx_spacy.corpus.scoring.tagging_tasks import Tagged, TaggingTask
 from kpx_spacy.corpus.scoring.tasks import Scored, ScoringTask
 from kpx_spacy.corpus.tokens.hashing import mix
+from kpx_spacy.mlm.blanks import Answer
 from kpx_spacy.mlm.probes import masked_words, target_words
 from kpx_spacy.store.layout import ScoreFolder
 from kpx_spacy.text.spans import Spans, all_spans
@@ -108,6 +109,11 @@ class RehearsingProber(CorpusProber):
                 self._tagging = task.opening(_TIMED_WORDS)
             self._n_tagged += len(task.text)
             yield note, _made_up_tags(task)
+
+    def fill(self, tasks: Tasks) -> TaskResults:
+        for note, task in tasks:
+            list(self._score([(note, task.as_scoring())]))
+            yield note, [Answer()] * len(task.blanks)
 
     def _time_tagging(self) -> float:
         if self._tagging is None:

@@ -19,7 +19,7 @@ class ServedRun:
         self._results, self._decisions = results, Decisions(results)
         self.name: str = results.run["folder"]
         results.prepare_search()
-        data = page_data(results, results.tables(top=MAX_ROWS), with_text=False, with_groups=False)
+        data = page_data(results, results.tables(top=MAX_ROWS), with_text=False, is_served=True)
         server = {
             "run": self.name,
             # The browser keeps unsaved decisions under it.
@@ -46,6 +46,9 @@ class ServedRun:
             asked.field, list_name=asked.list_name, period=asked.period, **rows
         )
         return table.to_json(orient="records")
+
+    def slots(self, asked: questions.Slots) -> list[dict[str, Any]]:
+        return [slot.describe() for slot in self._results.slots(**asked.model_dump())]
 
     def decisions(self, asked: questions.Changes) -> dict[str, Any]:
         for change in asked.changes:

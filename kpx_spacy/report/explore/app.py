@@ -63,6 +63,10 @@ def make_app(out: Path, token: str) -> Flask:
         asked = questions.Table.model_validate_json(request.data)
         return Response(latest.as_on_the_page().table(asked), mimetype="application/json")
 
+    @app.post("/api/slots")
+    def slots() -> list[dict[str, Any]]:
+        return latest.as_on_the_page().slots(questions.Slots.model_validate_json(request.data))
+
     @app.post("/api/decisions")
     def decisions() -> dict[str, Any]:
         return latest.get().decisions(questions.Changes.model_validate_json(request.data))

@@ -46,6 +46,10 @@ class Table(_Phrase):
     period: str | None = None
 
 
+class Slots(_Phrase):
+    pass
+
+
 class _Seen(_Question):
     decision: str = ""
     note: str = ""

@@ -16,6 +16,7 @@ from kpx_spacy.report.methods.measures import measure_name, ranked_by
 from kpx_spacy.report.page.columns import page_columns, score_formula
 from kpx_spacy.report.page.lines import CONTEXT_CHARACTERS, Quotations
 from kpx_spacy.report.page.sections import Sections
+from kpx_spacy.report.page.slots import StoredSlots
 from kpx_spacy.report.page.tallies import FieldTallies, Tally, fields_for_figures
 from kpx_spacy.settings import LISTS
 
@@ -25,21 +26,22 @@ _BACKGROUND_ROOM = 0.25
 
 
 def page_data(
-    results: Results, tables: dict[str, pd.DataFrame], *, with_text: bool, with_groups: bool = True
+    results: Results, tables: dict[str, pd.DataFrame], *, with_text: bool, is_served: bool = False
 ) -> dict[str, Any]:
-    """`tables` are the best rows of some lists. A server has no need of text or groups."""
+    """`tables` are the best rows of some lists. A server has no need of lines or groups."""
     run, corpus = results.run, results.corpus
     filled = {name: table for name, table in tables.items() if len(table)}
     n_rows = {name: len(table) for name, table in filled.items()}
     sections = Sections(corpus, run["settings"]["dispersion_by"])
     spread = Tally(n_rows, len(sections))
-    by_field = FieldTallies(results, fields_for_figures(results) if with_groups else [], n_rows)
+    by_field = FieldTallies(results, [] if is_served else fields_for_figures(results), n_rows)
+    slots = StoredSlots(results, n_rows)
     quoted = {"corpus": Quotations(corpus, _counts(filled, "frequency"))} if with_text else {}
     for shard, occurrences in _occurrences(results, n_rows, background=False):
         spread.add(sections.of_tokens(shard), occurrences)
         by_field.add(shard, occurrences)
         if with_text:
-            quoted["corpus"].add(shard, occurrences)
+            quoted["corpus"].add(shard, occurrences, slots.lines_in(shard.number))
     if with_text:
         quoted |= _background_quotations(results, filled)
 
@@ -54,6 +56,7 @@ def page_data(
             "whyEmpty": without_folders(method.get("why_empty", "")),
             "columns": columns,
             "spread": spread.of_list(name) if name in filled else [],
+            "slots": slots.of_list(name, with_text=with_text or is_served),
             "lines": {side: quotations.of_list(name) for side, quotations in quoted.items()},
         }
 

@@ -86,13 +86,21 @@ class Quotations:
         self._sources: list[np.ndarray] = []
         self._n_words = 0
 
-    def add(self, shard: Shard, occurrences: dict[str, Columns]) -> None:
-        """A line is its passage, and the match's offset and length (negative for a repeat)."""
+    def add(
+        self, shard: Shard, occurrences: dict[str, Columns], others: np.ndarray | None = None
+    ) -> None:
+        """A line is its passage, and the match's offset and length (negative for a repeat).
+
+        `others` are the starts and ends of what the page quotes elsewhere, which counts too.
+        """
         chosen = {name: self._samples[name].choose(found) for name, found in occurrences.items()}
         spans = {name: found[["start", "end"]].to_numpy().T for name, found in chosen.items()}
         start, end = np.concatenate(list(spans.values()), axis=1)
         is_shown = covered(*context_bounds(shard, start, end, CONTEXT_CHARACTERS), len(shard))
-        self._n_words += int(np.count_nonzero(is_shown & ~shard.is_punct))
+        is_quoted = (
+            is_shown if others is None else is_shown | covered(others[0], others[1], len(shard))
+        )
+        self._n_words += int(np.count_nonzero(is_quoted & ~shard.is_punct))
         shown_in = np.where(is_shown, shard.document, -1)
         firsts = np.flatnonzero(is_shown & (np.diff(shown_in, prepend=-1) != 0))
         lasts = np.flatnonzero(is_shown & (np.diff(shown_in, append=-1) != 0))

@@ -15,13 +15,14 @@ from kpx_spacy.corpus.results import Results
 from kpx_spacy.report import methods
 from kpx_spacy.report.decisions import Decisions
 from kpx_spacy.report.page.data import MAX_ROWS, page_data
+from kpx_spacy.report.page.slots import is_running_text
 from kpx_spacy.wording import counted
 
 # In the order in which they need each other.
 _SCRIPTS = """
     common folding list address controls saving file-source server-source
     unsaved decisions decision-controls decisions-view filters columns table
-    lines concordance bars dispersion evidence detail collocates search-view
+    lines concordance bars dispersion evidence slots detail collocates search-view
     drawing charts figure-view scatter plot tabs keys main
 """
 _STYLES = "base lists detail lines figures narrow print"
@@ -55,9 +56,10 @@ def write_page_to_publish(
 
 
 def _without_quotations(fillers: str) -> str:
-    """Several words that filled a slot only once are running text."""
-    listed = fillers.split(" | ")
-    return " | ".join(it for it in listed if not it.endswith(" (1)") or it.count(" ") == 1)
+    def is_quotation(item: str) -> bool:
+        return item.endswith(" (1)") and is_running_text(item.removesuffix(" (1)"), 1)
+
+    return " | ".join(item for item in fillers.split(" | ") if not is_quotation(item))
 
 
 def render(results: Results, data: dict[str, Any]) -> bytes:

@@ -7,6 +7,7 @@ from kpx_spacy.compute.sorting import Columns
 from kpx_spacy.corpus.counting.types import Occurrences
 from kpx_spacy.corpus.lists.patterns.frames import Frames
 from kpx_spacy.corpus.tokens.hashing import hash_short_spans
+from kpx_spacy.text.spans import without_outer_breaks
 
 _FILLERS_SHOWN = 25
 
@@ -15,8 +16,7 @@ def commonest_fillers(frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     """`fillers` and `variety`. They count all of a frame's lines, by the run's rule for case."""
 
     def bounds(found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
-        start, end = frames.slots(found)
-        return start + found.shard.is_break[start], end - found.shard.is_break[end - 1]
+        return without_outer_breaks(found.shard, *frames.slots(found))
 
     features = {
         "words": lambda found: hash_short_spans(found.shard.keys(by_lemma=False), *bounds(found)),

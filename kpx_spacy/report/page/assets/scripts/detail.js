@@ -9,6 +9,7 @@ class Detail {
     this.title = element("h2", { dir: "auto", lang: DATA.lang });
     this.facts = element("div");
     this.figures = element("div");
+    this.slots = new Slots();
     this.decision = decisions && new DecisionControls(() => this.returnFocus());
     this.concordance = DATA.hasText && new Concordance({ offersSides: true });
     const actions = element(
@@ -19,7 +20,7 @@ class Detail {
       button("Close", () => this.close(), { name: "close" }),
     );
     const header = element("header", {}, this.title, actions);
-    refill(this.node, header, this.facts, this.decision?.node, this.figures, this.concordance.node);
+    refill(this.node, header, this.facts, this.decision?.node, this.figures, this.slots.node, this.concordance.node);
   }
 
   get fitsBeside() {
@@ -64,6 +65,7 @@ class Detail {
     const summary = element("summary", {}, "All counts and measures");
     const all = element("details", {}, summary, isFolded && factors, figuresOf(list, row, counts));
     refill(this.figures, element("div", { class: "pair" }, sections), all);
+    this.slots.show(list, row);
     this.node.scrollTop = 0;
   }
 

@@ -4,6 +4,7 @@ class ServerSource {
   lines = (request) => this.#answer("lines", request);
   collocates = (request) => this.#answer("collocates", request);
   table = (request) => this.#answer("table", request);
+  slots = (request) => this.#answer("slots", request);
   decisions = (request = {}) => this.#answer("decisions", request);
   glossary = async (format) => (await this.#ask("glossary", { format })).blob();
 
