@@ -26,6 +26,7 @@ def blocks(page, language):
         "docs/commands.md",
         "docs/tagger.md",
         "docs/idioms.md",
+        "docs/patterns.md",
         "docs/document-keyphrases.md",
     ],
 )

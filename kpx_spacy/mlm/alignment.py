@@ -63,12 +63,13 @@ class Aligner:
         text = self._backend.decode([piece]).strip()
         if not any(map(str.isalnum, text)):
             return ""
-        (*start, last), opening = (
+        spaced, opening = (
             self._backend.encode(it, add_special_tokens=False).ids for it in (f" {text}", text)
         )
-        # The space may be a piece of its own, and a sentence's first word has none.
-        is_whole = not self._backend.decode(start).strip()
-        return text if is_whole and (last == piece or opening == [piece]) else ""
+        # A sentence's first word has no space, and SentencePiece may keep the space apart.
+        if len(spaced) == 1:
+            return text if [piece] in (spaced, opening) else ""
+        return text if spaced == opening and spaced[1:] == [piece] else ""
 
     def align(self, sentences: Sequence[Sentence]) -> Alignment:
         texts, gaps = [], []

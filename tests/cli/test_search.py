@@ -93,7 +93,9 @@ def test_no_search_imports_torch(folder):
     script = (
         "import sys; from kpx_spacy.cli import app\n"
         f"for command in {commands}: app(command, standalone_mode=False)\n"
-        "assert not {'torch', 'spacy', 'transformers'} & set(sys.modules)"
+        "assert not {'torch', 'spacy', 'transformers'} & set(sys.modules)\n"
+        "from pathlib import Path; from kpx_spacy.report.explore.app import make_app\n"
+        f"make_app(Path({folder!r}), 'token'); assert 'torch' not in sys.modules"
     )
     output = subprocess.check_output([sys.executable, "-c", script])
     assert b"\tred tape\t" in output and b"log_dice" in output and b"per_million" in output

@@ -47,6 +47,14 @@ def test_a_store_gives_a_page_and_is_served(values):
     assert b"red tape" in make_app(results.out, "token").test_client().get(LINK).data
 
 
+def test_its_patterns_have_slots(values):
+    results = Results("results")
+    row = results.patterns.iloc[0]
+    [slot] = results.slots(row["phrase"])
+    assert slot.fillers["frequency"].sum() == row["frequency"]
+    assert (slot.fillers["surprise"] > 0).all()
+
+
 def test_its_folder_takes_a_new_run_which_reuses_the_scores(values):
     earlier = set(Path("results/store/scores").rglob("*.parquet"))
     rank_corpus(CORPUS, "fresh", lists="patterns", **SETTINGS)

@@ -37,6 +37,17 @@ def idioms(tiny_model, tmp_path_factory):
         return rank_corpus(texts, tmp_path_factory.mktemp("idioms"), **settings)
 
 
+@pytest.fixture(scope="session")
+def slots(tiny_model, tmp_path_factory):
+    """A frame with eight fillers, and an idiom with a variant far from any row."""
+    fillers = ["old dogs", "old dogs", "stone mill", "cats", "boats", "days", "sea", "hill", "dam"]
+    texts = [f"Ida{n} went between {it} and town{n} <b>{n}</b>." for n, it in enumerate(fillers)]
+    texts += ["She spilled the beans.", "Then Zoe spills the tea at noon."]
+    settings = {"lang": "en", "precision": "fp32", "lists": "idioms,patterns"}
+    with patch("kpx_spacy.tagger.idioms.finder.IdiomFinder", ScriptedFinder):
+        return rank_corpus(texts, tmp_path_factory.mktemp("slots"), model=tiny_model(), **settings)
+
+
 @pytest.fixture
 def copied(tmp_path):
     """A function from results to a copy that a test may decide on."""

@@ -14,7 +14,7 @@ from tests.report.serving import served
 
 COUNTS = {"lang": "en", "phraseness": "count-pmi", "lists": ["phrases"], "min_count": 3}
 ACCEPT = {"changes": [{"list": "phrases", "phrase": "red tape", "decision": "accept"}]}
-QUESTIONS = ["lines", "collocates", "table", "decisions", "glossary"]
+QUESTIONS = ["lines", "collocates", "table", "slots", "decisions", "glossary"]
 
 
 def ask(link, path, body=None, token=None, **headers):

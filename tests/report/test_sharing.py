@@ -59,6 +59,17 @@ def test_a_page_to_publish_quotes_no_sentence_through_a_slot(tmp_path):
     assert "sea (2) | hill (1)" in published and "stone mill" not in published
 
 
+def test_a_variants_line_counts_as_quoted_and_is_not_published(slots, tmp_path):
+    assert slots.run["quoted_words"] == slots.run["corpus"]["words"]
+    export(slots, tmp_path / "lists.html")
+    report, published = (
+        path.read_text("utf-8") for path in (slots.out / "report.html", tmp_path / "lists.html")
+    )
+    for text in ("Zoe", "at noon", "Ida0", "stone mill"):
+        assert text in report and text not in published
+    assert '"filler":"tea"' in published and '"filler":"old dogs"' in published
+
+
 def test_ids_and_values_with_slashes_are_shown_as_given(ferry):
     report = (ferry.out / "report.html").read_text("utf-8")
     assert all(text in report for text in ('"/news/2021/a"', '"b /2"', "desk: /sport/local"))

@@ -36,7 +36,9 @@ class SlotsOnRequest:
             check_choice("list with slots", list_name, SLOT_FINDERS)
         run, index = self._run, self._finder.corpus.index
         names = [list_name] if list_name else [n for n in SLOT_FINDERS if n in run.run["lists"]]
-        if (row := self._finder.row(phrase, names, rank)) is None:
+        # A pattern's open end is easily forgotten.
+        row = self._finder.row(phrase, names, rank) or self._finder.row(f"{phrase} _", names, rank)
+        if row is None:
             raise KpxError(
                 f"{phrase!r} is no row of the idioms or patterns. Write it as its list does, "
                 "with _ for a pattern's slot."
