@@ -36,10 +36,14 @@ class Slot:
     fillers: pd.DataFrame = field(repr=False)
 
     def describe(self) -> dict[str, Any]:
-        """As plain data for JSON, which has no NaN."""
+        """As plain data, with five significant digits and None for NaN."""
         fields = vars(self) | {"expected": list(self.expected.items())}
         fields["fillers"] = self.fillers.to_dict("records")
-        return json.loads(pd.Series(fields).to_json(double_precision=6))
+        return json.loads(
+            json.dumps(fields),
+            parse_constant=lambda _: None,
+            parse_float=lambda digits: float(f"{float(digits):.5g}"),
+        )
 
 
 class _Line(NamedTuple):

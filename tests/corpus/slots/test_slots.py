@@ -118,6 +118,9 @@ def test_the_run_stores_what_a_request_gives(results):
         kept = rows[0]["slots"][-1]
         assert (kept["frame"], kept["variety"]) == (asked.frame, asked.variety)
         assert kept["choices"] == pytest.approx(asked.choices, rel=0.02)
+        if name == "idioms":
+            usual = [filler["usual"] for filler in kept["fillers"]]
+            assert usual == pytest.approx(asked.fillers["usual"].tolist(), rel=0.02, abs=0)
 
 
 def test_a_run_keeps_to_its_budget_and_its_dry_run(results, settings, tmp_path, monkeypatch):

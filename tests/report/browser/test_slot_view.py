@@ -26,7 +26,7 @@ def test_a_row_shows_what_python_gives_and_text_stays_text(page, link_to, slots)
     page.go(view="idioms", row="spill the beans")
     page.until(lambda: page.texts(".slot strong") == ["_ the beans", "spilled the _"])
     assert page.texts(".slot mark") == ["tea"]
-    assert "Chance of beans" in page.texts(".slot th")
+    assert "Own word" in page.texts(".slot th")
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ const WORDS_EXPECTED = 6;
 const SLOT_MEANINGS = {
   patterns: "Surprise is in bits a word; each bit halves the chance. The most surprising fillers come first.",
   idioms:
-    "Surprise is in bits; each halves the chance. Fillers come first where the model most expected the idiom’s own word: a surprising one there is likely a variant.",
+    "Surprise is in bits; each halves the chance. “Own word” is the chance of the idiom’s word in the filler’s place. Where both are high, the line is likely a variant.",
 };
 
 /** What a row's slots allow. The page holds that for the best rows, and a server works it out for any. */
@@ -75,9 +75,9 @@ function fillerTable(fillers, word) {
       element("td", { class: "line text", dir: "auto", lang: DATA.lang }, left, element("mark", {}, filler), right),
       number(whole(frequency)),
       number(inBits(surprise)),
-      word && number(usual === null ? "unknown" : chance(100 * usual)),
+      word && number(usual === null ? "unknown" : usual < 0.001 ? "< 0.1%" : chance(100 * usual)),
     );
-  const names = ["Count", "Surprise", word && ["Chance of ", corpusText(word)]].filter(Boolean);
+  const names = ["Count", "Surprise", word && "Own word"].filter(Boolean);
   const headings = names.map((name) => element("th", { scope: "col", class: "number" }, name));
   const head = element("tr", {}, element("th", { scope: "col" }, "In the corpus"), headings);
   return element("table", { class: "slot-fillers" }, head, fillers.map(row));
