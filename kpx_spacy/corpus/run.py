@@ -16,7 +16,7 @@ from kpx_spacy.corpus.lists.comparing import check_background, compared
 from kpx_spacy.corpus.lists.saving import LEADING_COLUMNS, save_list
 from kpx_spacy.corpus.lists.terms.ranking import check_keyphrase_inputs
 from kpx_spacy.corpus.scoring.forecast import forecast
-from kpx_spacy.corpus.slots.best_rows import save_slots
+from kpx_spacy.corpus.slots.best_rows import save_slots, slot_work
 from kpx_spacy.corpus.tokens.repeats import describe_repeats
 from kpx_spacy.corpus.tokens.stored_corpus import StoredCorpus
 from kpx_spacy.settings import LISTS, RankSettings
@@ -71,7 +71,7 @@ def rank_lists(job: Job, publish: Callable[[str, Path], None] | None = None) -> 
         log.info("%s", job.reading_notes[-1])
     work = {name: _ranking(name).planned_work(job) for name in LISTS if name in job.settings.lists}
     if publish and log.isEnabledFor(logging.INFO):
-        log.info("%s", forecast(work.values(), corpus.n_words))
+        log.info("%s", forecast([*work.values(), slot_work(job, work)], corpus.n_words))
     methods: dict[str, dict[str, Any]] = {name: {} for name in work}
     for name in sorted(work, key=lambda name: work[name].operations):
         try:

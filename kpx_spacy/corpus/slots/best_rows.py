@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from kpx_spacy.corpus.job import Job
 from kpx_spacy.corpus.scoring.blanks import BlankTask, stored_answers
+from kpx_spacy.corpus.scoring.forecast import Work
 from kpx_spacy.corpus.slots.judging import SLOT_FINDERS, Questions
 from kpx_spacy.corpus.slots.places import Rows
 from kpx_spacy.mlm.blanks import Blank
@@ -16,6 +17,13 @@ from kpx_spacy.store import layout
 
 _MOST_PIECES = 10_000
 _MOST_ROWS, _MOST_FILLERS = 20, 6
+
+
+def slot_work(job: Job, of_lists: dict[str, Work]) -> Work:
+    """For the forecast. A small corpus has few slots."""
+    if not any(of_lists[name].pieces for name in SLOT_FINDERS.keys() & of_lists):
+        return Work()
+    return Work(job.prober(), min(_MOST_PIECES, job.corpus.n_words))
 
 
 def save_slots(job: Job, folder: Path) -> None:
