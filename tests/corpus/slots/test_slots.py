@@ -100,7 +100,7 @@ def test_the_figures_are_those_of_the_same_words_in_a_doc(results, settings):
 
 
 def test_shards_change_nothing(results, settings, tmp_path, monkeypatch):
-    monkeypatch.setattr("kpx_spacy.corpus.tokens.writing.SHARD_CHARACTERS", 100)
+    monkeypatch.setattr("kpx_spacy.corpus.tokens.writing.SHARD_CHARACTERS", 220)
     monkeypatch.setattr("kpx_spacy.corpus.tokens.writing._BLOCK_CHARACTERS", 50)
     divided = rank_corpus(FRAMES + IDIOMS, tmp_path, **settings)
     assert len(divided.corpus.files) > 2
