@@ -13,7 +13,7 @@ from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, end_words_layout
 # The best rows get at least so many contexts, since their order is read.
 _LEAST_CONTEXTS = {TOP_ROWS: 3, 30: 8}
 # Scoring lets some rows sink, and others move up into their places.
-_MOST_REFILLS = 8
+_MOST_REFILLS = 12
 # In a shorter list most rows would be scored twice.
 _FEWEST_FOR_ROUGH = 4 * TOP_ROWS
 # A part that is so far behind its unit's best, in one context, gets no more.
@@ -70,12 +70,13 @@ class UnitCohesion:
             values = own["cohesion"].where((sizes > 0) | ~is_screened, guesses)
             return own.assign(score=weights * values, screened=is_screened)
 
-        for n_rows, least in _LEAST_CONTEXTS.items():
-            for _ in range(_MOST_REFILLS):
-                wanted, top = np.zeros_like(sizes), best(table()["score"].to_numpy(), n_rows)
+        for _ in range(_MOST_REFILLS):
+            wanted, scores = np.zeros_like(sizes), table()["score"].to_numpy()
+            for n_rows, least in _LEAST_CONTEXTS.items():
+                top = best(scores, n_rows)
                 wanted[top] = np.maximum(sizes[top], least)
-                if not self._raise(exact, wanted, contends, f"Scoring phrases, best {n_rows}"):
-                    break
+            if not self._raise(exact, wanted, contends, "Scoring the best phrases"):
+                break
         return table()
 
     def _evidence(self, sampling: Sampling) -> TypeEvidence:
