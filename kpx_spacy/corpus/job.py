@@ -79,7 +79,7 @@ class Job:
         """A model that the user named serves here too, so that the run fetches no other."""
         settings, lang = self.settings, self.corpus.lexicon.lang
         name = settings.encoder or settings.model or default_encoder(lang)
-        return self.prober(name, with_adapter=name == settings.model)
+        return self.prober(name, with_adapter=name == settings.model, rough=True)
 
     @cached_property
     def _devices(self) -> Devices:

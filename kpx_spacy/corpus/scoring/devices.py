@@ -72,7 +72,7 @@ class Devices:
 
     def rough(self, engine: Engine) -> Engine:
         """The same model in the quickest precision that a ranking can bear, or `engine` itself."""
-        if not (self._allows_int8 and engine.suits_int8):
+        if not (self._allows_int8 and engine.suits_int8 and has_quick_int8(engine.device)):
             return engine
         adapter = engine.identity.adapter
         return shared_engine(engine.model, adapter=adapter, device="cpu", precision=INT8)

@@ -144,12 +144,16 @@ def _models(run: Record, columns: dict[str, set[str]]) -> Iterator[str]:
         yield "No language model was used."
     for name, model in run["models"].items():
         adapter = f", adapter {model['adapter']}" if model["adapter"] else ""
+        how = f"in {model['precision']} on {model['device']}"
+        if model.get("screened_in_int8"):
+            how = (
+                f"on {model['device']}, in int8 to screen, tag or embed and in "
+                f"{model['precision']} for any other score"
+            )
         yield (
             f"The masked language model {file_name(name)} (revision {model['revision']}{adapter}) "
-            f"was run in {model['precision']} on {model['device']}."
+            f"was run {how}."
         )
-        if model.get("screened_in_int8"):
-            yield "Screening and tagging ran in int8."
         yield _finetuning(model.get("finetuning"), name == settings["foreground_model"])
     if lists := lists_with("topicality"):
         yield f"The model's word embeddings gave the topicality of the {lists}."

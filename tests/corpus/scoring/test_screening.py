@@ -84,3 +84,12 @@ def test_only_screened_rows_rest_on_int8(rank, short_top, allows_int8):
     table = rank(short_top, **settings).phrases
     assert (table["screened"] & (table["contexts"] > 0)).any() and not table["screened"][:10].any()
     agrees_with_plain_scoring(table, rank(short_top, max_contexts="all", **settings).phrases)
+
+
+def test_worker_processes_screen_in_int8_too(rank, short_top, allows_int8):
+    here, spread = (
+        rank(short_top, min_count=2, precision="auto", device=device)
+        for device in ("cpu", "cpu,cpu")
+    )
+    assert all(model["screened_in_int8"] for model in spread.run["models"].values())
+    assert spread.phrases["score"].tolist() == pytest.approx(here.phrases["score"].tolist(), 1e-3)

@@ -106,7 +106,9 @@ def _saved_head(settings: RankSettings) -> SavedHead | None:
 def _tagger(job: Job) -> CorpusTagger | None:
     """With all tags in the store. None if only the dictionary's entries can be looked for."""
     settings, lang = job.settings, job.corpus.lexicon.lang
-    tagger = CorpusTagger(job.prober(), lang, _saved_head(settings))
+    # Only of the shipped heads is it known that int8 suits them, and that they know their encoder.
+    prober = job.prober(rough=not settings.idiom_head)
+    tagger = CorpusTagger(prober, lang, _saved_head(settings))
     try:
         tagger.tag_missing(job.corpus, "Tagging idioms")
     except UnfitHead as refusal:

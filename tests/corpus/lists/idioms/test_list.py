@@ -210,3 +210,15 @@ def test_errors_name_their_cause(scripted, settings, message):
 def test_the_shipped_head_finds_what_occurs_once(rank):
     texts = ["In the end the senator spilled the beans about the deal.", "The bus leaves at six."]
     assert rank(texts, lists="idioms", model=None).idioms["phrase"][0] == "spill the beans"
+
+
+@pytest.mark.pretrained
+def test_tags_in_int8_are_close_to_fp32_and_stored_apart(rank, allows_int8, tmp_path):
+    texts = ["In the end the senator spilled the beans about the deal, and lost his temper."]
+    exact, rough = (
+        rank(texts, tmp_path, lists="idioms", model=None, device="cpu", precision=name).idioms
+        for name in ("fp32", "auto")
+    )
+    assert len(list((tmp_path / "store/tags").iterdir())) == 2
+    assert rough["phrase"].tolist() == exact["phrase"].tolist()
+    assert rough["confidence"].tolist() == pytest.approx(exact["confidence"].tolist(), abs=0.02)
