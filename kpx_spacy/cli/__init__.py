@@ -58,11 +58,17 @@ for command in (*_FOR_RESULTS, *_FOR_PROJECTS):
     app.command(context_settings=SEARCH_CONTEXT if command in (kwic, collocates) else None)(command)
 
 
+def _skip_last_collection() -> None:
+    """It takes a second. But triton would report its frozen objects as leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     """Run the command line, and turn the user's mistakes into one-line messages."""
-    # Else the collector walks the imported modules again and again, and for a second at the end.
+    # Else the collector walks the imported modules again and again.
     gc.set_threshold(100_000, 20, 100)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     log = logging.getLogger("kpx_spacy")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
