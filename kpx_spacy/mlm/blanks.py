@@ -124,7 +124,7 @@ def _read(engine: Engine, passes: Passes, first_row: int, end_row: int) -> list[
     batch = passes.batch(first_row, end_row)
     log_probs = engine.forward.logits(batch).log_softmax(dim=1)
     chances = log_probs.exp()
-    own = log_probs[np.arange(len(batch.targets)), batch.targets] / LN2
+    own = log_probs[list(range(len(batch.targets))), batch.targets.tolist()] / LN2
     entropy = (chances * log_probs).sum(dim=1) / -LN2
     best = chances.topk(min(_PIECES_KEPT, chances.shape[1]))
     columns = own, entropy, best.indices, best.values

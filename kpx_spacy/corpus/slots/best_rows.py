@@ -35,7 +35,7 @@ def save_slots(job: Job, folder: Path) -> None:
     if not questions:
         return
     blanks: list[Blank] = []
-    chosen = []
+    chosen: list[tuple[str, int]] = []
     # The lists take turns.
     for rank, name in sorted((rank, name) for name, own in questions.items() for rank in own.ranks):
         more = blanks + questions[name].blanks(rank)
