@@ -15,7 +15,7 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from kpx_spacy.errors import KpxError
 from kpx_spacy.keyphrases.resources.topics import Topics
-from tests.keyphrases.documents import STORY, candidates, scores, tagged
+from tests.keyphrases.documents import BY_WORDS_ALONE, STORY, candidates, scores, tagged
 from tests.keyphrases.test_methods import (
     CONTENT,
     PLACES,
@@ -254,3 +254,9 @@ def test_cotagrank_walks_the_complete_graph(ranker, themed, tiny_model):
     )
     expected = networkx.pagerank(graph, personalization=restart, tol=1e-10)
     assert scores(nlp(tagged(STORY))) == pytest.approx(expected, abs=2e-4)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("method", ["cotagrank", *BY_WORDS_ALONE])
+def test_a_text_whose_only_noun_is_spelt_like_a_stop_word(ranker, method):
+    assert list(scores(ranker(method)(tagged("We are in the US/N.")))) == ["US"]
