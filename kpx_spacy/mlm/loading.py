@@ -78,7 +78,10 @@ def cached_commit(name: str) -> str | None:
 
 
 def cached_file(name: str, file: str) -> Path | None:
-    found = try_to_load_from_cache(name, file)
+    try:
+        found = try_to_load_from_cache(name, file)
+    except ValueError:  # No hub name, such as a mistyped path. Loading it will say so.
+        return None
     return Path(found) if isinstance(found, str) else None
 
 
