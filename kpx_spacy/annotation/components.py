@@ -107,20 +107,21 @@ def _add_ranker(
 ) -> None:
     config: dict[str, Any] = {"method": "default"}
     encoder = {name: engine.get(name) for name in ("model", "adapter")}
-    t5, saved = None, None
+    t5 = None
+    saved: KeyphraseRanker | None = None
     for name, pipe in nlp.components:
         if isinstance(pipe, KeyphraseRanker) and pipe.attr == "keyphrases":
             config = {k: v for k, v in nlp.get_pipe_config(name).items() if k != "factory"}
             sources = {role: slot.source for role, slot in pipe.models.items()}
             encoder = {"model": sources["encoder"], "adapter": config["adapter"]}
-            t5 = sources.get("t5")
-            saved = nlp.remove_pipe(name)[1]
+            t5, saved = sources.get("t5"), pipe
+            nlp.remove_pipe(name)
     if top_n is not None:
         check_range("--keyphrases", top_n, 0)
         config["top_n"] = top_n
     config["method"] = method or config["method"]
     chosen = find_method(config["method"])
-    if saved and (setting := saved.ranker.method.setting) in saved.models:
+    if saved and (setting := saved.ranker.method.setting or "") in saved.models:
         if chosen.resource is saved.ranker.method.resource:
             config[setting] = saved.models[setting].source
         elif chosen.setting != setting:

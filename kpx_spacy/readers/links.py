@@ -44,7 +44,8 @@ def read_edges(path: Path | str) -> Iterator[tuple[str, str]]:
 
 def _rows(source: Source) -> Iterator[Row]:
     if source.is_workbook:
-        return iter(max(sheets(source).values(), key=len, default=[]))
+        largest: list[Row] = max(sheets(source).values(), key=len, default=[])
+        return iter(largest)
 
     def fit(rows: list[Row]) -> tuple[bool, int]:
         return any(map(_named_columns, rows)), sum(row.extent == 2 for row in rows)
