@@ -11,7 +11,7 @@ import numpy as np
 
 from kpx_spacy.corpus.scoring.rounds import TOP_ROWS, best
 
-_FIRST_ROWS, _ROWS_OF_A_ROUND, _MOST_ROUNDS = 800, 250, 20
+_FIRST_ROWS, _ROWS_OF_A_ROUND, _MOST_ROUNDS, _MOST_CONTEXTS = 800, 250, 20, 13
 # How far a value lies from its guess, and from what one context shows.
 _GUESS_SPREAD, _CONTEXT_SPREAD = 0.17, 0.13
 # Screening ends when so few of the top rows are expected to be wrong.
@@ -52,7 +52,7 @@ def screen(
         is_settled = len(sizes) <= TOP_ROWS or is_misplaced.sum() / 2 <= _TOLERATED_SHARE * TOP_ROWS
         if is_settled or number == _MOST_ROUNDS:
             break
-        more = np.minimum(sizes + np.maximum(sizes // 2, 1), available)
+        more = np.minimum(sizes + np.maximum(sizes // 2, 1), available).clip(max=_MOST_CONTEXTS)
         learnt = np.sqrt(1 - _variance(more, available) / variance)
         worth = is_misplaced * learnt / (costs * np.maximum(more - sizes, 1))
         chosen = best(worth, _ROWS_OF_A_ROUND)

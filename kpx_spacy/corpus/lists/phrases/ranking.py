@@ -18,7 +18,7 @@ from kpx_spacy.settings import RankSettings
 _USUAL_MIN_COUNT = 5
 DEFAULT_MEASURE = "units"
 # What screening and scoring come to in a corpus of 250,000 words, and at most.
-_PIECES_PER_WORD, _MOST_PIECES = 1.3, 500_000
+_PIECES_PER_WORD, _MOST_PIECES = 1.3, 650_000
 
 
 def check(settings: RankSettings) -> None:
