@@ -36,7 +36,7 @@ _TIMED_WORDS = 2_000
 # A head finds something, if only with little confidence, at one word in so many.
 _WORDS_PER_FIND = 60
 # Bits of surprise, alone and beside other masks, and how they vary between types and contexts.
-_BITS_ALONE, _BITS_MASKED, _TYPE_SPREAD, _CONTEXT_SPREAD = 1.0, 7.0, 1.0, 1.0
+_BITS_ALONE, _BITS_MASKED, _TYPE_SPREAD, _CONTEXT_SPREAD = 2.0, 7.0, 2.2, 1.0
 
 
 @dataclass(frozen=True)
