@@ -55,10 +55,8 @@ def _layout(doc: Doc, words: Words) -> np.ndarray:
     for span in doc.spans.get(LAYOUT, ()):
         check_choice(f"label in doc.spans[{LAYOUT!r}]", span.label_, LOOKS)
         bounds[span.label_].append((span.start, span.end))
-    has_looks = [
-        covered(*np.searchsorted(words.token, np.reshape(own, (-1, 2))).T, len(words))
-        for own in bounds.values()
-    ]
+    in_words = (np.searchsorted(words.token, np.reshape(own, (-1, 2))) for own in bounds.values())
+    has_looks = [covered(own[:, 0], own[:, 1], len(words)) for own in in_words]
     place = np.arange(len(words))
     features = [*has_looks, (1 + place) ** -0.5, place / max(len(words), 1)]
     return np.stack(features, axis=1, dtype=np.float32)

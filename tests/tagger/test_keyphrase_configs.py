@@ -24,7 +24,7 @@ def saved_parser(folder):
     return str(folder)
 
 
-@pytest.mark.parametrize("name", NAMES.split())
+@pytest.mark.parametrize("name", [*NAMES.split(), "mixed"])
 def test_a_config_trains(tiny_model, tmp_path, name):
     blank, data = spacy.blank("en"), tmp_path / "data.spacy"
     DocBin(docs=[labelled(blank, text, "keyphrases").y for text in toy_texts(8)]).to_disk(data)

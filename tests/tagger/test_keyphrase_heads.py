@@ -25,7 +25,7 @@ from kpx_spacy.tagger.heads.pointer_head import PointerHead
 from kpx_spacy.tagger.heads.rivals_head import phrase_facts, word_uses
 from kpx_spacy.tagger.heads.sasake_head import edges
 from tests.pipeline.results import TEXTS, assert_same, results
-from tests.tagger.examples import BIO, SPAN, f_score, labelled, small, toy_texts, trained
+from tests.tagger.examples import BIO, CNN, SPAN, f_score, labelled, small, toy_texts, trained
 from tests.tagger.test_contract import HARD_TEXTS
 from tests.tagger.test_heads import text_of
 
@@ -84,6 +84,17 @@ def test_it_is_saved_and_a_batch_gives_what_each_text_gives_alone(nlp, tmp_path,
     monkeypatch.setattr(rows, "_WORDS_PER_GROUP", 300)
     for doc, expected in zip(loaded.pipe(texts), alone, strict=True):
         assert results(doc) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", [*NAMES, "Rivals"])
+def test_it_trains_on_next_to_nothing_and_with_a_learning_encoder(name):
+    nlp = blank_for(name)
+    nlp.add_pipe("phrase_tagger", config={"tok2vec": CNN, "head": head(name)})
+    nlp.initialize(lambda: [labelled(nlp, "red tape")])
+    for texts in (["Word"], ["", " ", "red tape", "We came."]):
+        examples = [labelled(nlp, text) for text in texts]
+        losses = nlp.update(examples, annotates=nlp.pipe_names[:-1])
+        assert 0 <= losses["phrase_tagger"] < np.inf
 
 
 def taught(model, config, examples, steps=40):

@@ -32,11 +32,10 @@ class PhraseformerHead(BioHead):
         """Factorises the edges' positive PMI, which is what skip-gram on short walks approaches."""
         self.vocabulary.learn(text)
         edges = edge_pmi(self.vocabulary(text), text.sentence)
-        matrix = torch.sparse_coo_tensor(
-            np.stack(edges.coords), edges.data, edges.shape, check_invariants=True
-        )
+        ends = torch.from_numpy(np.stack(edges.coords)).long()
+        matrix = torch.sparse_coo_tensor(ends, edges.data, edges.shape, check_invariants=True)
         left, strengths, _ = torch.svd_lowrank(matrix, _NODE_WIDTH, niter=4)
-        linked = np.unique(edges.row)
+        linked = ends[0].unique()
         vectors = F.normalize(left[linked] * strengths.sqrt(), dim=1) * _NODE_WIDTH**0.5
         self.nodes[linked] = vectors.to(self.nodes)
 

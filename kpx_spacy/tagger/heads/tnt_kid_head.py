@@ -20,7 +20,10 @@ _ROWS_PER_STEP, _LEARN_RATE = 4, 0.003
 
 
 class TntKidHead(BioHead):
-    """The transformer's output is added to the BiLSTM's, and trained on with it."""
+    """The transformer's output is added to the BiLSTM's.
+
+    It stays as it was pretrained: trained on, it learns the training set's phrases by heart.
+    """
 
     studies = True
 
@@ -46,7 +49,8 @@ class TntKidHead(BioHead):
             optimizer.zero_grad()
 
     def encode(self, features: Tensor, rows: Rows, lesson: Lesson | None) -> Tensor:
-        states = self.language_model(self.vocabulary(rows.text, rows.word), rows.bounds)
+        with torch.no_grad():
+            states = self.language_model(self.vocabulary(rows.text, rows.word), rows.bounds)
         learnt = self.project_model(drop(states, lesson.dropout if lesson else 0.0))
         return super().encode(features, rows, lesson) + learnt
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 from torch import Tensor, nn
 
 from kpx_spacy.arrays import find_sorted
