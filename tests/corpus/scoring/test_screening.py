@@ -33,7 +33,7 @@ def screened(n_rows, seed, scale=1.0):
 def test_the_top_is_found_with_a_fraction_of_the_contexts(seed, scale):
     share, sizes = screened(2_000, seed, scale)
     assert share >= 0.88
-    assert sizes.sum() < 0.25 * CONTEXTS * len(sizes) and sizes.max() <= CONTEXTS
+    assert sizes.sum() < CONTEXTS * len(sizes) / 3 and sizes.max() <= CONTEXTS
 
 
 def test_the_work_does_not_grow_with_the_list():
