@@ -1,4 +1,4 @@
-"""Each published head trains through `spacy train`, from its config."""
+"""Each head for key phrases trains through `spacy train`, from its config."""
 
 from pathlib import Path
 
