@@ -15,7 +15,7 @@ _FIRST_ROWS, _ROWS_OF_A_ROUND, _MOST_ROUNDS, _MOST_CONTEXTS = 800, 250, 20, 13
 # How far a value lies from its guess, and from what one context shows.
 _GUESS_SPREAD, _CONTEXT_SPREAD = 0.17, 0.13
 # Screening ends when so few of the top rows are expected to be wrong.
-_TOLERATED_SHARE = 0.05
+_TOLERATED_SHARE = 0.04
 
 
 class Sight(NamedTuple):

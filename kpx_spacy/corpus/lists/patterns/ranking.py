@@ -33,7 +33,8 @@ from kpx_spacy.text.names import holds_name
 _USUAL_MIN_COUNT = 5
 # Frames are rarer than phrases, so a corpus of fewer words needs one occurrence less.
 _SMALL_CORPUS = 100_000
-_USUAL_CONTEXTS = 3
+# By default a frame gets one context, and the best get three.
+_USUAL_CONTEXTS, _BEST_ROWS = 3, 80
 # The model sees the frames with the best counts, and the list goes on below them.
 _SCORED_ROWS, _MOST_SCORED_ROWS, _WORDS_PER_SCORED_ROW = 200, 600, 1_500
 _LEAST_ROWS, _WORDS_PER_ROW = 4_000, 75
@@ -47,7 +48,8 @@ def planned_work(job: Job) -> Work:
         return Work()
     if job.settings.max_contexts == "all":
         return UNKNOWN_WORK
-    n_contexts = _n_scored(job) * sample_size(job.settings.max_contexts, _USUAL_CONTEXTS)
+    n_contexts = _n_scored(job) * sample_size(job.settings.max_contexts, 1)
+    n_contexts += _BEST_ROWS * (_USUAL_CONTEXTS - 1) * (job.settings.max_contexts == "auto")
     # A small corpus has few frames.
     return Work(job.prober(), min(n_contexts * _PIECES_PER_CONTEXT, 2 * job.corpus.n_words))
 
@@ -95,15 +97,15 @@ def rank(job: Job) -> RankedList:
     table = job.filters.without_stop_list(table)
     by_counts = settings.phraseness in COUNT_MEASURES
     if not by_counts:
-        best = table["score"].nlargest(_n_scored(job)).index.to_numpy()
-        table = table.join(_dependence(job.sampling(), frames, best))
+        weights = table["score"].nlargest(_n_scored(job))
+        table = table.join(_measured(job.sampling(), frames, weights))
         if table["dependence"].isna().all():
             raise NothingPasses(
                 "The model knows none of the frames' words. "
                 "Choose one for the language with --model."
             )
         table["contexts"] = table["contexts"].fillna(0).astype(int)
-        table["score"] *= _LEAST_DEPENDENCE + table["dependence"].fillna(0).clip(lower=0)
+        table["score"] *= _model_factor(table)
     measure = "count-frames" if by_counts else "frames"
     method = {"measure": measure, "min_count": min_count, "by_lemma": by_lemma}
     return RankedList([table.assign(dp=dp)], frames, method)
@@ -157,10 +159,23 @@ def _describe(parts: Parts, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
     return counts.join(table).join(commonest_fillers(frames, ids))
 
 
-def _dependence(sampling: Sampling, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
-    """How much each part tells the model about the other, while the filler stays visible."""
+def _model_factor(table: pd.DataFrame) -> pd.Series:
+    return _LEAST_DEPENDENCE + table["dependence"].fillna(0).clip(lower=0)
+
+
+def _measured(sampling: Sampling, frames: Frames, weights: pd.Series) -> pd.DataFrame:
+    ids = weights.index.to_numpy()
     evidence = TypeEvidence(frames, sampling, partial(_layouts, frames))
-    evidence.raise_to(ids, sample_size(sampling.max_contexts, _USUAL_CONTEXTS), "Scoring patterns")
+    evidence.raise_to(ids, sample_size(sampling.max_contexts, 1), "Scoring patterns")
+    if sampling.max_contexts == "auto":
+        scores = weights * _model_factor(_dependence(evidence, frames, ids))
+        best = scores.nlargest(_BEST_ROWS).index.to_numpy()
+        evidence.raise_to(best, _USUAL_CONTEXTS, "Scoring the best patterns")
+    return _dependence(evidence, frames, ids)
+
+
+def _dependence(evidence: TypeEvidence, frames: Frames, ids: np.ndarray) -> pd.DataFrame:
+    """How much each part tells the model about the other, while the filler stays visible."""
     sums = np.empty((len(ids), 4))
     shapes = frames.table.loc[ids].groupby(["n_left", "n_right"]).indices
     for (n_left, n_right), rows in shapes.items():

@@ -14,8 +14,8 @@ from kpx_spacy.mlm.evidence import BOUNDARY_COLUMNS, end_words_layout
 _LEAST_CONTEXTS = {TOP_ROWS: 3, 30: 8}
 # Scoring lets some rows sink, and others move up into their places.
 _MOST_REFILLS = 12
-# In a shorter list most rows would be scored twice.
-_FEWEST_FOR_ROUGH = 4 * TOP_ROWS
+# In a shorter list, scoring the best rows twice costs more than a quicker model saves.
+_FEWEST_FOR_ROUGH = 2_000
 # A part that is so far behind its unit's best, in one context, gets no more.
 _HOPELESS = 0.12
 # Cohesion with no association in the corpus, and what a count-based npmi of 1 adds to it.
