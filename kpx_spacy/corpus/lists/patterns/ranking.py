@@ -35,6 +35,8 @@ _USUAL_MIN_COUNT = 5
 _SMALL_CORPUS = 100_000
 # By default a frame gets one context, and the best get three.
 _USUAL_CONTEXTS, _BEST_ROWS = 3, 80
+# One context can understate a frame's dependence by this much.
+_BENEFIT_OF_DOUBT = 0.5
 # The model sees the frames with the best counts, and the list goes on below them.
 _SCORED_ROWS, _MOST_SCORED_ROWS, _WORDS_PER_SCORED_ROW = 200, 600, 1_500
 _LEAST_ROWS, _WORDS_PER_ROW = 4_000, 75
@@ -168,7 +170,7 @@ def _measured(sampling: Sampling, frames: Frames, weights: pd.Series) -> pd.Data
     evidence = TypeEvidence(frames, sampling, partial(_layouts, frames))
     evidence.raise_to(ids, sample_size(sampling.max_contexts, 1), "Scoring patterns")
     if sampling.max_contexts == "auto":
-        scores = weights * _model_factor(_dependence(evidence, frames, ids))
+        scores = weights * (_model_factor(_dependence(evidence, frames, ids)) + _BENEFIT_OF_DOUBT)
         best = scores.nlargest(_BEST_ROWS).index.to_numpy()
         evidence.raise_to(best, _USUAL_CONTEXTS, "Scoring the best patterns")
     return _dependence(evidence, frames, ids)
