@@ -43,6 +43,12 @@ def is_infinitive_marker(text: Words) -> np.ndarray:
 
 
 @remembered
+def is_link(text: Words) -> np.ndarray:
+    """A Romance preposition that joins nouns, alone or merged with an article."""
+    return text.where_lower((text.language.links | text.language.loose_links).__contains__)
+
+
+@remembered
 def is_stop_word(text: Words) -> np.ndarray:
     """On the stop list, and no noun ("side"), acronym ("IT") or part of a compound."""
     is_noun = text.where_annotation("pos", NOUN_TAGS.__contains__)

@@ -31,6 +31,7 @@ class LanguageData:
     formula_pronouns: WordSet = frozenset()  # the speaker, the hearer, or nobody: "es gibt"
     auxiliaries: WordSet = frozenset()
     infinitive_markers: WordSet = frozenset()
+    verb_negators: WordSet = frozenset()  # They open any verb's negation: "ne sont pas".
     links: WordSet = frozenset()  # They join nouns where English would not: "taux de change".
     loose_links: WordSet = frozenset()  # These more often stand between two terms than inside one.
     link_articles: WordSet = frozenset()  # after a link: "qualité de l'air"

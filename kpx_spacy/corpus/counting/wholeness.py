@@ -15,6 +15,7 @@ from kpx_spacy.text.function_words import (
     is_formula_pronoun,
     is_function_word,
     is_infinitive_marker,
+    is_link,
 )
 
 _FOLDING_SHARE = 2 / 3
@@ -29,7 +30,8 @@ def has_unit_shape(found: Occurrences) -> np.ndarray:
     """
     shard, first, last = found.shard, found.start, found.last
     is_grammar = is_function_word(shard) | ~shard.has_letter
-    opens = ~(is_grammar | is_infinitive_marker(shard))[first]
+    is_negator = shard.where_lower(shard.language.verb_negators.__contains__)
+    opens = ~(is_grammar | is_infinitive_marker(shard) | is_negator)[first]
     opens |= (
         is_determiner(shard)[first] & (last - first > 1) & ~is_grammar[np.minimum(first + 1, last)]
     )
@@ -133,7 +135,9 @@ def _bound_neighbour(found: Occurrences, by_lemma: bool, side: int) -> np.ndarra
         is_lexical = is_lexical & ~is_infinitive_marker(shard)
     beside = found.before if side < 0 else found.after
     own_key = mix(found.start << 32, shard.number)
-    return np.where(beside(is_lexical), beside(shard.keys(by_lemma)), own_key)
+    keys = np.where(beside(is_lexical), beside(shard.keys(by_lemma)), own_key)
+    # After "en faveur", "de", "du" and "des" are one word.
+    return np.where(beside(is_link(shard)) & (side > 0), 0, keys)
 
 
 def at_clause_edge(found: Occurrences) -> np.ndarray:

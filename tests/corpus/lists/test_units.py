@@ -119,3 +119,14 @@ def test_a_formula_of_common_words_is_listed_and_plain_grammar_is_not(rank):
     phrases = set(rank(texts + varied("you", "she", times=9), min_count=5).phrases["phrase"])
     assert "thank you" in phrases and not phrases & {"she ran", "we came"}
     assert "es gibt" in set(rank(varied("es gibt", times=12), lang="de").phrases["phrase"])
+
+
+def test_a_stump_is_bound_to_all_forms_of_its_preposition(units):
+    texts = varied("en faveur de", "en faveur du", "en faveur des", "par hasard", times=3)
+    table = units(texts + varied("par hasard", seed=1), lang="fr")
+    assert table.loc["en faveur", "freedom"] < 0.3 < 0.8 < table.loc["par hasard", "freedom"]
+
+
+def test_a_negated_verb_is_no_unit(units):
+    table = units(varied("ne mange pas", "par hasard"), lang="fr")
+    assert "par hasard" in table.index and "ne mange pas" not in table.index

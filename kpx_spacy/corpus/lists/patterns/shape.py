@@ -14,7 +14,7 @@ def frame_shape(frames: Frames, found: Occurrences) -> np.ndarray:
     start, end = frames.slots(found)
     is_content = ~text.is_stop & ~text.is_punct
     is_plain_word = ~is_function_word(text) & ~text.is_punct
-    is_link = text.where_lower(text.language.links.__contains__)
+    joins_nouns = text.where_lower(text.language.links.__contains__)
     # Words that only happen to meet lie further apart than those of a construction.
     is_lexical = any_between(is_content, first, start) | any_between(is_content, end, found.end)
     halvings = (
@@ -24,7 +24,7 @@ def frame_shape(frames: Frames, found: Occurrences) -> np.ndarray:
         + is_conjunction(text)[last] * is_content[first]  # "sat _ and"
         + is_content[first] * found.before(is_determiner(text))  # "future _ of" lacks its article
         + is_content[last] * found.after(is_content)  # "in _ previous" lacks its noun
-        + 2 * is_link[first] * found.before(is_content)  # "de la _ européenne" lacks its head
+        + 2 * joins_nouns[first] * found.before(is_content)  # "de la _ européenne" lacks its head
         + 2 * (text.continues_word[first] | found.after(text.continues_word) & is_content[last])
     )
     return 0.5**halvings
