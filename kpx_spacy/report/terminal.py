@@ -21,7 +21,8 @@ def print_summary(results: Results, top: int) -> None:
     for name, model in results.run["models"].items():
         path = "fast" if model["tuned_path"] else "general"
         precision = model["precision"] + " and int8" * model.get("screened_in_int8", False)
-        console.print(f"Model: {name} ({precision} on {model['device']}, {path} path)")
+        details = f"{precision} on {model['device']}, {path} path"
+        console.print(f"Model: {name} ({details})", soft_wrap=True)
     # The first list comes last, so that it is what stays on the screen.
     for name, method in reversed(results.run["lists"].items()):
         if not method["rows"]:

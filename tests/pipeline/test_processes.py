@@ -71,8 +71,11 @@ def test_the_entry_point_imports_nothing_heavy(report):
         for name in (
             *("arrays", "errors", "mlm", "mlm.defaults"),
             *("pipeline", "pipeline.extensions", "pipeline.factory"),
+            *("pipeline.records", "pipeline.span_groups"),
             *("chunker", "chunker.factory", "keyphrases", "keyphrases.factory"),
             *("tagger", "tagger.factory", "tagger.architectures"),
+            *("tagger.keyphrase_architectures", "tagger.gaps"),
+            *("tagger.idioms", "tagger.idioms.factory", "tagger.idioms.labels"),
         )
     }
     assert not {"duckdb", "wordfreq"} & set(report["imported"])

@@ -29,7 +29,7 @@ def glossary_entries(chosen: Chosen) -> pd.DataFrame:
         for entry in _listed(chosen.results, name, table)
     ]
     entries += [_searched(chosen.results, verdict) for verdict in chosen.unlisted]
-    return pd.DataFrame(entries, columns=_COLUMNS).fillna("")
+    return pd.DataFrame(entries, columns=_COLUMNS).astype(object).fillna("")
 
 
 def _listed(results: Results, name: str, table: pd.DataFrame) -> list[dict[str, Any]]:
