@@ -58,7 +58,7 @@ def test_a_file_keeps_decisions_through_a_new_run_and_takes_up_edits(page, resul
     Decisions(results).change("phrases", second, decision="reject")
     write_report(results, path)
     page.open(path.as_uri(), view="decisions")
-    assert sorted(page.texts("#decided a")) == sorted([first, second])
+    page.until(lambda: sorted(page.texts("#decided a")) == sorted([first, second]))
 
 
 def test_what_is_decided_while_the_server_is_down_is_saved_later(page, results, copied):
@@ -68,7 +68,7 @@ def test_what_is_decided_while_the_server_is_down_is_saved_later(page, results, 
         page.open(link, view="phrases").press("a")
         page.until(lambda: said(results))
     page.press("r")
-    assert "1 change not saved yet" in page.text("#problems .problem")
+    page.until(lambda: "1 change not saved yet" in " ".join(page.texts("#problems .problem")))
     with served(results.out, urlsplit(link).port) as link:
         page.open(link, view="decisions")
         page.until(lambda: said(results) == {first: ("accept", ""), second: ("reject", "")})
