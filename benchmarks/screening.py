@@ -8,6 +8,7 @@ two contexts and the better ones 4 to 16, as for a named measure. The best 350 t
 
 import argparse
 import tempfile
+from collections.abc import Callable
 from unittest.mock import patch
 
 import numpy as np
@@ -22,7 +23,7 @@ _CHECKED_ROWS, _CONTEXTS = 350, 64
 
 
 class ThoroughCohesion(UnitCohesion):
-    def table(self, weights: np.ndarray, rough: Sampling) -> pd.DataFrame:
+    def table(self, weights: np.ndarray, rough: Callable[[], Sampling]) -> pd.DataFrame:
         evidence, rows = self._evidence(self._sampling), np.arange(len(weights))
 
         def raise_to(chosen: np.ndarray, size: int, label: str) -> bool:

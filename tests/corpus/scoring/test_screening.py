@@ -93,3 +93,8 @@ def test_worker_processes_screen_in_int8_too(rank, short_top, allows_int8):
     )
     assert all(model["screened_in_int8"] for model in spread.run["models"].values())
     assert spread.phrases["score"].tolist() == pytest.approx(here.phrases["score"].tolist(), 1e-3)
+
+
+def test_a_short_list_does_not_claim_int8(rank, allows_int8):
+    run = rank(articles(1_000), min_count=2, precision="auto", device="cpu").run
+    assert [model["screened_in_int8"] for model in run["models"].values()] == [False]

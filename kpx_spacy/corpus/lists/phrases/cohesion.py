@@ -1,5 +1,7 @@
 """The model's view of units, from as few contexts as decide the top of their list."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -40,7 +42,7 @@ class UnitCohesion:
         self._floor = (1 - 1 / self._n_pieces) * splits[["first", "last"]].to_numpy() ** 2
         self._guesses = _GUESS + _GUESS_PER_NPMI * self._by_unit(splits["weakest"].to_numpy())
 
-    def table(self, weights: np.ndarray, rough: Sampling) -> pd.DataFrame:
+    def table(self, weights: np.ndarray, rough: Callable[[], Sampling]) -> pd.DataFrame:
         """A row for each unit, in rising order. `score` is its weight times its cohesion."""
         exact = self._evidence(self._sampling)
         if self._sampling.max_contexts != "auto":
@@ -48,8 +50,10 @@ class UnitCohesion:
             exact.raise_to(self._ids, size, "Scoring phrases")
             table = self._columns(exact)
             return table.assign(score=weights * table["cohesion"], screened=False)
-        is_quicker = rough.prober is not self._sampling.prober and len(weights) > _FEWEST_FOR_ROUGH
-        return self._screened(weights, self._evidence(rough) if is_quicker else exact, exact)
+        is_quicker = (
+            len(weights) > _FEWEST_FOR_ROUGH and rough().prober is not self._sampling.prober
+        )
+        return self._screened(weights, self._evidence(rough()) if is_quicker else exact, exact)
 
     def _screened(
         self, weights: np.ndarray, rough: TypeEvidence, exact: TypeEvidence

@@ -65,7 +65,7 @@ def rank(job: Job) -> RankedList:
         score = partial(count_scores, ngrams, measure)
     else:
         if measure == DEFAULT_MEASURE:
-            scores = unit_scores(job.sampling(), job.sampling(rough=True), ngrams, ids)
+            scores = unit_scores(job.sampling(), partial(job.sampling, rough=True), ngrams, ids)
         else:
             phraseness = Phraseness(measure, settings.direction, settings.subphrases)
             scores = model_scores(job.sampling(), ngrams, ids, phraseness)

@@ -1,5 +1,7 @@
 """The default ranking: whole, conventional units. `docs/phrases.md` gives the reasons."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -32,7 +34,7 @@ def find_units(ngrams: Ngrams, ids: np.ndarray) -> tuple[np.ndarray, pd.DataFram
 
 
 def unit_scores(
-    sampling: Sampling, rough: Sampling, ngrams: Ngrams, ids: np.ndarray
+    sampling: Sampling, rough: Callable[[], Sampling], ngrams: Ngrams, ids: np.ndarray
 ) -> pd.DataFrame:
     """`score` and its factors for the candidates that are whole units."""
     units, splits, wholes = find_units(ngrams, ids)
